@@ -1,0 +1,58 @@
+import nx from '@nx/eslint-plugin';
+import tseslint from 'typescript-eslint';
+
+/** What each layer may import. Only libs/bus knows `nats`, so a change of client touches one library. */
+const layers = {
+  contract: ['contract'],
+  runtime: ['contract'],
+  io: ['contract', 'runtime'],
+  bus: ['contract', 'runtime'],
+  'controller-runtime': ['contract', 'runtime', 'io', 'bus'],
+  service: ['contract', 'runtime', 'io', 'bus', 'controller-runtime'],
+  cluster: ['runtime', 'io'],
+  tool: ['contract', 'runtime', 'io', 'cluster', 'tool', 'testing'],
+  cli: ['contract', 'runtime', 'io', 'cluster', 'tool'],
+  testing: ['contract', 'runtime', 'io', 'bus', 'cluster', 'tool', 'testing'],
+};
+const noIo = ['nats', '@nestjs/*', '@kubernetes/*', 'fastify', 'pino'];
+const banned = (layer) => (layer === 'contract' ? noIo : layer === 'bus' ? [] : ['nats']);
+
+export default tseslint.config(
+  { ignores: ['dist', '.nx', '.kimo', 'coverage'] },
+  tseslint.configs.strict,
+  {
+    files: ['**/*.ts', '**/*.tsx'],
+    plugins: { '@nx': nx },
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      eqeqeq: 'error',
+      '@typescript-eslint/await-thenable': 'error',
+      '@typescript-eslint/explicit-module-boundary-types': 'error',
+      '@typescript-eslint/no-extraneous-class': ['error', { allowWithDecorator: true }],
+      '@typescript-eslint/no-floating-promises': 'error',
+      '@typescript-eslint/no-misused-promises': 'error',
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  {
+    files: ['**/*.ts', '**/*.tsx'],
+    ignores: ['**/*.spec.ts'],
+    rules: {
+      '@typescript-eslint/no-unsafe-argument': 'error',
+      '@typescript-eslint/no-unsafe-assignment': 'error',
+      '@typescript-eslint/no-unsafe-member-access': 'error',
+      '@typescript-eslint/no-unsafe-return': 'error',
+      '@nx/enforce-module-boundaries': [
+        'error',
+        {
+          depConstraints: Object.entries(layers).map(([layer, allowed]) => ({
+            sourceTag: `layer:${layer}`,
+            onlyDependOnLibsWithTags: allowed.map((name) => `layer:${name}`),
+            bannedExternalImports: banned(layer),
+          })),
+        },
+      ],
+    },
+  },
+);
