@@ -4,12 +4,12 @@ import tseslint from 'typescript-eslint';
 /** What each layer may import. Only libs/bus knows `nats`, so a change of client touches one library. */
 const layers = {
   contract: ['contract'],
-  runtime: ['contract'],
-  io: ['contract', 'runtime'],
+  runtime: ['contract', 'io'],
+  io: ['contract'],
   bus: ['contract', 'runtime'],
   'controller-runtime': ['contract', 'runtime', 'io', 'bus'],
   service: ['contract', 'runtime', 'io', 'bus', 'controller-runtime'],
-  cluster: ['runtime', 'io'],
+  cluster: ['contract', 'io'],
   tool: ['contract', 'runtime', 'io', 'cluster', 'tool', 'testing'],
   cli: ['contract', 'runtime', 'io', 'cluster', 'tool'],
   testing: ['contract', 'runtime', 'io', 'bus', 'cluster', 'tool', 'testing'],

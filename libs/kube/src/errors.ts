@@ -1,0 +1,29 @@
+/** The API server's refusal, or with status 0 the lack of any answer. */
+export class KubeError extends Error {
+  constructor(
+    readonly status: number,
+    readonly reason: string,
+    message: string,
+  ) {
+    super(message);
+    this.name = 'KubeError';
+  }
+
+  static fromReply(status: number, body: string): KubeError {
+    try {
+      const { reason, message } = JSON.parse(body) as { reason?: string; message?: string };
+      return new KubeError(status, reason ?? 'Unknown', message ?? `HTTP ${status}`);
+    } catch {
+      return new KubeError(status, 'Unknown', `HTTP ${status}: ${body.slice(0, 200).trim()}`);
+    }
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is KubeError {
+  return error instanceof KubeError && statuses.includes(error.status);
+}
+
+/** A write lost to another: its object has changed, exists already or is gone. Read and decide again. */
+export function isStale(error: unknown): boolean {
+  return hasStatus(error, 404, 409);
+}

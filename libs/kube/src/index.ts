@@ -1,0 +1,7 @@
+export * from './api';
+export * from './client';
+export * from './collection';
+export * from './errors';
+export * from './informer';
+export * from './resources';
+export type { Indexers } from './store';

@@ -1,0 +1,52 @@
+import type { KubeObject } from '@kimo/api';
+
+export type Indexers<T> = Readonly<Record<string, (object: T) => string | undefined>>;
+
+/** Objects by key, and by the value that each indexer gives them. */
+export class Store<T extends KubeObject> {
+  private readonly objects = new Map<string, T>();
+  private readonly indexed = new Map<string, Map<string, T>>();
+  private readonly indexers: [string, (object: T) => string | undefined][];
+
+  constructor(indexers: Indexers<T> = {}) {
+    this.indexers = Object.entries(indexers);
+  }
+
+  get(key: string): T | undefined {
+    return this.objects.get(key);
+  }
+
+  entries(): [string, T][] {
+    return [...this.objects];
+  }
+
+  values(): T[] {
+    return [...this.objects.values()];
+  }
+
+  find(index: string, value: string): T[] {
+    return [...(this.indexed.get(`${index}/${value}`)?.values() ?? [])];
+  }
+
+  /** Stores the object, or removes the key when there is none. */
+  put(key: string, object: T | undefined): void {
+    const before = this.objects.get(key);
+    if (object) this.objects.set(key, object);
+    else this.objects.delete(key);
+    for (const [index, valueOf] of this.indexers) {
+      const [was, is] = [before && valueOf(before), object && valueOf(object)];
+      if (was !== undefined && was !== is) this.unindex(`${index}/${was}`, key);
+      if (object && is !== undefined) this.index(`${index}/${is}`, key, object);
+    }
+  }
+
+  private index(bucket: string, key: string, object: T): void {
+    this.indexed.set(bucket, (this.indexed.get(bucket) ?? new Map<string, T>()).set(key, object));
+  }
+
+  private unindex(bucket: string, key: string): void {
+    const members = this.indexed.get(bucket);
+    members?.delete(key);
+    if (members?.size === 0) this.indexed.delete(bucket);
+  }
+}
