@@ -1,0 +1,23 @@
+import { randomInt } from 'node:crypto';
+import { createServer } from 'node:net';
+import { tryLock } from './lock';
+
+// Below the kernel's ephemeral range, so no outgoing connection takes a port while its server is restarting.
+const FIRST = 20_000;
+const END = 30_000;
+
+export function isPortFree(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const server = createServer().once('error', () => resolve(false));
+    server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
+  });
+}
+
+/** A free loopback port. No other call, in any process, gives the same one while the caller lives. */
+export async function freePort(): Promise<number> {
+  for (let attempt = 0; attempt < 1000; attempt++) {
+    const port = randomInt(FIRST, END);
+    if ((await tryLock(`port ${port}`)) && (await isPortFree(port))) return port;
+  }
+  throw new Error(`Found no free loopback port from ${FIRST} to ${END - 1}.`);
+}

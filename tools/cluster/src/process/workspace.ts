@@ -1,0 +1,104 @@
+import type { ChildProcess } from 'node:child_process';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdir, rm } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { tryLock } from './lock';
+import { run } from './run';
+import { spawnTethered, stopProcess } from './tether';
+import { waitFor } from './wait';
+
+export interface Daemon {
+  /** Kills the process, without that counting as a crash. */
+  kill(): Promise<void>;
+  pid: number | undefined;
+}
+
+/** A private directory, the daemons that run from it, and the steps that undo them, last first. */
+export class Workspace {
+  private readonly undo: (() => Promise<void>)[] = [];
+  private readonly crashed = new AbortController();
+  private closing?: Promise<void>;
+
+  private constructor(
+    readonly dir: string,
+    readonly path: string,
+  ) {}
+
+  /** Wipes `dir` and runs `build` in it. If that fails, whatever it had started is undone. */
+  static async open<T>(dir: string, path: string, build: (workspace: Workspace) => Promise<T>): Promise<T> {
+    const workspace = new Workspace(resolve(dir), path);
+    const release = await tryLock(`directory ${workspace.dir}`);
+    if (!release) throw new Error(`${workspace.dir} is in use by something that is still running. Stop that first.`);
+    // The processes of a caller that was just killed may still be writing.
+    const wipe = (): Promise<void> => rm(workspace.dir, { recursive: true, force: true, maxRetries: 10 });
+    workspace.defer(release);
+    workspace.defer(wipe);
+    try {
+      await wipe();
+      await mkdir(workspace.dir, { recursive: true, mode: 0o700 });
+      return await build(workspace);
+    } catch (error) {
+      // The reason for the failed start matters more than any trouble in undoing it.
+      await workspace.close().catch(() => undefined);
+      throw error;
+    }
+  }
+
+  defer(step: () => Promise<void>): void {
+    this.undo.push(step);
+  }
+
+  /** Writes text, or anything else as JSON, and gives the file's path. */
+  write(name: string, content: string | object): string {
+    const file = join(this.dir, name);
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2), { mode: 0o600 });
+    return file;
+  }
+
+  run(command: readonly string[], input?: string | Buffer): Promise<string> {
+    return run(command, { env: { PATH: this.path }, input });
+  }
+
+  /** Daemons get no proxy settings, kube context or anything else from the caller's environment. */
+  start(name: string, [program = '', ...args]: readonly string[]): Daemon {
+    if (this.closing) throw new Error(`Cannot start ${name} after stop().`);
+    const child: ChildProcess = spawnTethered(program, args, { env: { PATH: this.path }, logFile: this.logFile(name) });
+    const onCrash = (): void => {
+      const tail = this.log(name).trimEnd().split('\n').slice(-15).join('\n');
+      this.crashed.abort(new Error(`${name} stopped unexpectedly. Its log ends:\n${tail}`));
+    };
+    child.on('exit', onCrash).on('error', onCrash);
+    const kill = (): Promise<void> => stopProcess(child.off('exit', onCrash));
+    this.defer(kill);
+    return { kill, pid: child.pid };
+  }
+
+  log(name: string): string {
+    try {
+      return readFileSync(this.logFile(name), 'utf8');
+    } catch (error) {
+      return String(error);
+    }
+  }
+
+  /** Waits for a condition, and gives up at once if a daemon has crashed. */
+  until<T>(what: string, probe: () => T | Promise<T>): Promise<Exclude<NonNullable<T>, false>> {
+    return waitFor(what, probe, { signal: this.crashed.signal });
+  }
+
+  close(): Promise<void> {
+    return (this.closing ??= this.unwind());
+  }
+
+  private async unwind(): Promise<void> {
+    this.crashed.abort(new Error('Stopped.'));
+    const failures: unknown[] = [];
+    for (const step of this.undo.toReversed()) await step().catch((error: unknown) => failures.push(error));
+    if (failures.length > 0) throw new AggregateError(failures, `Clean-up failed: ${failures.map(String).join('; ')}`);
+  }
+
+  private logFile(name: string): string {
+    return join(this.dir, 'log', `${name}.log`);
+  }
+}

@@ -1,0 +1,70 @@
+export const KUBERNETES_VERSION = '1.34.3';
+
+/** Programs that are installed together, and where they can come from. */
+export interface Package {
+  /** Its name in the cache. It carries the version where one is pinned, so that a new pin installs anew. */
+  readonly name: string;
+  readonly programs: readonly string[];
+  /** Where systems keep these programs, if not on PATH. */
+  readonly alsoIn?: readonly string[];
+  /** A copy found on the system is used only if it prints this when given these arguments. */
+  readonly version?: { readonly args: readonly string[]; readonly fits: RegExp };
+  /** A copy found on the system is used only if it is statically linked. */
+  readonly static?: boolean;
+  /**
+   * A Debian package to unpack into the cache. That suits self-contained programs: it needs no root, registers no
+   * daemon, and cannot displace a package that conflicts with it, such as Docker's containerd.
+   */
+  readonly unpack?: string;
+  /** A Debian package to install, for programs that need their libraries. Not for daemons. */
+  readonly apt?: string;
+  /** A conda-forge package. */
+  readonly conda?: string;
+  /** The programs are files of the official Kubernetes release. */
+  readonly release?: boolean;
+}
+
+const sameMinor = new RegExp(`\\bv${KUBERNETES_VERSION.split('.', 2).join('\\.')}\\.`);
+
+export const CATALOGUE = [
+  {
+    name: `kubernetes-server-${KUBERNETES_VERSION}`,
+    programs: ['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubelet', 'kube-proxy'],
+    version: { args: ['--version'], fits: sameMinor },
+    conda: `kubernetes-server=${KUBERNETES_VERSION}`,
+    release: true,
+  },
+  {
+    name: `kubernetes-client-${KUBERNETES_VERSION}`,
+    programs: ['kubectl'],
+    version: { args: ['version', '--client'], fits: sameMinor },
+    conda: `kubernetes-client=${KUBERNETES_VERSION}`,
+    release: true,
+  },
+  { name: 'etcd', programs: ['etcd'], unpack: 'etcd-server', conda: 'etcd' },
+  { name: 'nats-server', programs: ['nats-server'], unpack: 'nats-server', conda: 'nats-server' },
+  { name: 'containerd', programs: ['containerd', 'containerd-shim-runc-v2', 'ctr'], unpack: 'containerd' },
+  { name: 'runc', programs: ['runc'], unpack: 'runc' },
+  {
+    name: 'cni-plugins',
+    programs: ['ptp', 'host-local', 'loopback'],
+    alsoIn: ['/usr/lib/cni', '/usr/libexec/cni', '/opt/cni/bin'],
+    unpack: 'containernetworking-plugins',
+  },
+  { name: 'busybox-static', programs: ['busybox'], static: true, unpack: 'busybox-static' },
+  { name: 'iptables', programs: ['iptables'], apt: 'iptables' },
+  { name: 'nftables', programs: ['nft'], apt: 'nftables' },
+  { name: 'conntrack', programs: ['conntrack'], apt: 'conntrack' },
+  { name: 'iproute2', programs: ['ip'], apt: 'iproute2' },
+  { name: 'util-linux', programs: ['unshare', 'nsenter'], apt: 'util-linux' },
+  { name: 'openssl', programs: ['openssl'], apt: 'openssl', conda: 'openssl' },
+  {
+    name: 'traefik-3.7.1',
+    programs: ['traefik'],
+    version: { args: ['version'], fits: /Version:\s+v?3\.7\./ },
+    conda: 'traefik=3.7.1',
+  },
+  { name: 'coredns', programs: ['coredns'], conda: 'coredns' },
+] as const satisfies readonly Package[];
+
+export type Program = (typeof CATALOGUE)[number]['programs'][number];
