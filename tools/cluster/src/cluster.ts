@@ -1,0 +1,45 @@
+import type { Say } from './programs/ensure';
+
+export interface ClusterOptions {
+  /** `real` runs pods, and needs Linux and root. `simulated` only reports them as running. */
+  nodes: 'real' | 'simulated';
+  /** State and logs. Wiped at start, removed at stop. */
+  dir: string;
+  /** CRDs. They are established before the controller manager starts, so its garbage collector knows them at once. */
+  manifests?: readonly object[];
+  /** Whether a real node enforces NetworkPolicy. Default: true. */
+  enforcePolicy?: boolean;
+  /** Whether a real node also runs Traefik and CoreDNS. */
+  ingress?: boolean;
+  /** The controller manager's requests per second. Default: Kubernetes' own. */
+  controllerQps?: number;
+  /** For example `20000-32767`. */
+  nodePortRange?: string;
+  /** Records ServiceAccounts' requests, one JSON object a line, in `Cluster.auditLog`. */
+  auditLog?: boolean;
+  /** Lets etcd skip fsync. */
+  fastDisk?: boolean;
+  /** Receives progress, and a line before anything is installed. */
+  say?: Say;
+}
+
+export interface Cluster {
+  /** The path of an administrator's kubeconfig that works from the host. */
+  kubeconfig: string;
+  /** The node's InternalIP. On a real node, NodePorts answer there. */
+  nodeAddress: string;
+  /** Pods, Services and the node. */
+  clusterCidrs: string[];
+  /** A PATH that holds kubectl. */
+  path: string;
+  dnsAddress?: string;
+  ingress?: { httpPort: number; httpsPort: number; className: string };
+  auditLog?: string;
+  /** Loads an OCI or `docker save` archive into a real node. */
+  importImage(tarPath: string): Promise<void>;
+  /** Kills the API server, keeps it down for `downMs`, and resolves once it is ready again. */
+  restartApiServer(downMs?: number): Promise<void>;
+  /** Discards etcd's history, so that a read of an earlier version gets 410 Gone. */
+  compactEtcd(): Promise<void>;
+  stop(): Promise<void>;
+}

@@ -1,0 +1,13 @@
+export type { Cluster, ClusterOptions } from './cluster';
+export { selfSignedCertificate, type Certificate } from './control-plane/credentials';
+export { DEMO_IMAGE, SETUID_IMAGE } from './images/built-in';
+export { startNats, type Nats, type NatsOptions } from './nats';
+export { whyNoRealNodes } from './node/real-cluster';
+export { packageRoot } from './package-root';
+export { freePort } from './process/free-port';
+export { spawnTethered, stopProcess, type TetherOptions } from './process/tether';
+export { waitFor } from './process/wait';
+export type { Program } from './programs/catalogue';
+export { ensurePrograms, type Say } from './programs/ensure';
+export { UNREADY_ANNOTATION } from './simulator/pod-status';
+export { startCluster } from './start-cluster';

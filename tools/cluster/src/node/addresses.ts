@@ -1,0 +1,31 @@
+import { BlockList } from 'node:net';
+
+// All from 198.18.0.0/15, which is set aside for test networks. Only the link to the node is visible on the host.
+export const POD_CIDR = '198.19.0.0/20';
+export const SERVICE_CIDR = '198.19.128.0/20';
+
+/** A veth pair between the host and one node. */
+export interface Link {
+  name: string;
+  cidr: string;
+  nodeAddress: string;
+  hostAddress: string;
+}
+
+/** The links that clash with none of the host's routes, given as `ip -json route` prints their destinations. */
+export function candidateLinks(routes: readonly string[]): Link[] {
+  const routed = new BlockList();
+  for (const route of routes) {
+    const [, address, prefix = '32'] = /^([\d.]+)(?:\/(\d+))?$/.exec(route) ?? [];
+    // A VPN's halves of the default route say nothing about what is in use.
+    if (address && Number(prefix) >= 16) routed.addSubnet(address, Number(prefix));
+  }
+  return Array.from({ length: 254 }, (_, i) => i + 1)
+    .map((n) => ({
+      name: `kimo${n}`,
+      cidr: `198.18.${n}.0/30`,
+      nodeAddress: `198.18.${n}.1`,
+      hostAddress: `198.18.${n}.2`,
+    }))
+    .filter(({ nodeAddress, hostAddress }) => !routed.check(nodeAddress) && !routed.check(hostAddress));
+}

@@ -1,0 +1,84 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Workspace } from '../process/workspace';
+import { createCgroup } from './cgroup';
+import { cgroupMounts, type CgroupLayout } from './cgroup-plan';
+
+export const NODE_NAME = 'kimo';
+
+/** Command prefixes that enter the node. */
+export interface NodeNamespaces {
+  /** Into its network only. The program keeps the pid that was spawned, and sees the host's files. */
+  enterNetwork: string[];
+  /** Into all of its namespaces and its cgroup. */
+  enter: string[];
+  /** The host's view of the node's /var/lib. */
+  varLib: string;
+}
+
+// The kubelet sets these at start, and no namespace covers them.
+const HOST_WIDE_SYSCTLS = [
+  'vm/overcommit_memory',
+  'vm/panic_on_oom',
+  'kernel/panic',
+  'kernel/panic_on_oops',
+  'kernel/keys/root_maxkeys',
+  'kernel/keys/root_maxbytes',
+];
+
+const READY = 'namespaces are ready';
+
+/**
+ * The node's first process, with the workspace as $1. It stays a shell because a shell reaps the orphans that
+ * container shims leave. A private /run and /var/lib keep socket paths short wherever the workspace is.
+ */
+function initScript(layout: CgroupLayout): string {
+  return [
+    'set -e',
+    'cd "$1"',
+    'mount --make-rshared /',
+    `echo ${NODE_NAME} >/proc/sys/kernel/hostname`,
+    'mount -t tmpfs tmpfs /run',
+    'mount --no-canonicalize --bind var/log /var/log',
+    'mount --no-canonicalize --bind var/lib /var/lib',
+    ...HOST_WIDE_SYSCTLS.flatMap((name, i) => [
+      `cat /proc/sys/${name} >/run/sysctl-${i}`,
+      `mount --bind /run/sysctl-${i} /proc/sys/${name}`,
+    ]),
+    'mount -t sysfs sysfs /sys',
+    ...cgroupMounts(layout),
+    `echo ${READY}`,
+    'while :; do sleep 86400 & wait; done',
+  ].join('\n');
+}
+
+/** A command prefix that joins the cgroups before the program can fork. */
+function joining(cgroups: readonly string[]): string[] {
+  const script = 'while [ "$1" != -- ]; do echo $$ >"$1/cgroup.procs" || exit; shift; done; shift; exec "$@"';
+  return ['sh', '-c', script, 'join', ...cgroups, '--'];
+}
+
+/** When the first process dies, the kernel ends every pod, and with them every mount. */
+export async function createNamespaces(workspace: Workspace): Promise<NodeNamespaces> {
+  const cgroup = await createCgroup(workspace);
+  for (const dir of ['var/lib', 'var/log']) mkdirSync(join(workspace.dir, dir), { recursive: true });
+  const kinds = ['--pid', '--mount', '--cgroup', '--uts', '--ipc', '--net'];
+  const { pid: unshare = 0 } = workspace.start('init', [
+    ...joining(cgroup.roots),
+    ...['unshare', ...kinds, '--fork', '--kill-child', '--mount-proc'],
+    ...['sh', workspace.write('init.sh', initScript(cgroup.layout)), workspace.dir],
+  ]);
+  await workspace.until("the node's namespaces", () => workspace.log('init').includes(READY));
+
+  const members = (): number[] =>
+    readFileSync(`${cgroup.roots[0]}/cgroup.procs`, 'utf8').split('\n').filter(Boolean).map(Number);
+  // unshare, the shell and its sleep. After that, nothing more is forked.
+  const pids = await workspace.until("the node's first process", () => members().length === 3 && members());
+  const inside = pids.find((pid) => pid !== unshare && readFileSync(`/proc/${pid}/comm`, 'utf8') === 'sh\n');
+  const nsenter = ['nsenter', `--target=${inside}`];
+  return {
+    enterNetwork: [...nsenter, '--net'],
+    enter: [...joining(cgroup.delegate(pids)), ...nsenter, ...kinds],
+    varLib: join(workspace.dir, 'var/lib'),
+  };
+}

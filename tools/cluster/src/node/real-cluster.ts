@@ -1,0 +1,54 @@
+import { NODES } from '@kimo/kube';
+import type { Cluster, ClusterOptions } from '../cluster';
+import { ControlPlane } from '../control-plane/control-plane';
+import { Workspace } from '../process/workspace';
+import type { Program } from '../programs/catalogue';
+import { ensurePrograms } from '../programs/ensure';
+import { POD_CIDR, SERVICE_CIDR } from './addresses';
+import { startKubelet } from './kubelet';
+import { createNamespaces, NODE_NAME } from './namespaces';
+import { connectNode } from './network';
+import { startRuntime } from './runtime';
+
+const PROGRAMS: Program[] = [
+  ...(['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kubelet', 'kube-proxy', 'kubectl'] as const),
+  ...(['etcd', 'containerd', 'containerd-shim-runc-v2', 'ctr', 'runc', 'ptp', 'host-local', 'loopback'] as const),
+  ...(['busybox', 'iptables', 'nft', 'conntrack', 'ip', 'unshare', 'nsenter', 'openssl'] as const),
+];
+
+/** Why this process cannot run real pods, or nothing if it can. */
+export function whyNoRealNodes(platform = process.platform, uid = process.getuid?.()): string | undefined {
+  const instead = 'use an existing cluster with `npm start -- --kubeconfig FILE`.';
+  if (platform !== 'linux') return `The embedded cluster needs Linux, so on this system ${instead}`;
+  if (uid !== 0) return `The embedded cluster needs root to run pods: run this as root, or ${instead}`;
+  return undefined;
+}
+
+export async function startRealCluster(options: ClusterOptions): Promise<Cluster> {
+  const obstacle = whyNoRealNodes();
+  if (obstacle) throw new Error(obstacle);
+  const path = await ensurePrograms(PROGRAMS, options.say);
+  options.say?.('Starting Kubernetes');
+  return Workspace.open(options.dir, path, (workspace) => boot(workspace, options));
+}
+
+async function boot(workspace: Workspace, options: ClusterOptions): Promise<Cluster> {
+  const node = await createNamespaces(workspace);
+  const link = await connectNode(workspace, node);
+  const { nodeAddress } = link;
+  const importImage = await startRuntime(workspace, node);
+  const ports = { api: 6443, etcd: 2379, etcdPeer: 2380 };
+  const placement = { address: nodeAddress, ports, serviceCidr: SERVICE_CIDR, enter: node.enterNetwork };
+  const plane = await ControlPlane.start(workspace, placement, options);
+  const { credentials } = plane;
+  plane.launch('kube-scheduler', { kubeconfig: credentials.kubeconfig, 'leader-elect': false, 'secure-port': 0 });
+  startKubelet(workspace, node, { credentials, nodeAddress });
+
+  await workspace.until('the node to take pods', async () => {
+    const { spec, status } = (await plane.client.api(NODES).get(NODE_NAME)) ?? {};
+    return !spec?.taints?.length && status?.conditions?.some((is) => is.type === 'Ready' && is.status === 'True');
+  });
+  await plane.untilAcceptsPods();
+  await workspace.until('kube-proxy', async () => (await fetch(`http://${nodeAddress}:10256/healthz`)).ok);
+  return { ...plane.handle(), clusterCidrs: [POD_CIDR, SERVICE_CIDR, link.cidr], importImage };
+}

@@ -1,0 +1,68 @@
+import { readFileSync, statfsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { builtInImages, PAUSE_IMAGE } from '../images/built-in';
+import type { Workspace } from '../process/workspace';
+import { goArch } from '../programs/release';
+import { locate } from '../programs/search';
+import { POD_CIDR } from './addresses';
+import type { NodeNamespaces } from './namespaces';
+
+const OVERLAYFS_MAGIC = 0x794c7630;
+
+// Each pod has a routed link of its own. With no shared segment, every packet passes the node's IP firewall.
+const POD_NETWORK = {
+  cniVersion: '0.4.0',
+  name: 'pods',
+  plugins: [
+    {
+      type: 'ptp',
+      // The addresses below the range are for the node's own use.
+      ipam: {
+        type: 'host-local',
+        ranges: [[{ subnet: POD_CIDR, rangeStart: POD_CIDR.replace(/0\/\d+$/, '10') }]],
+        routes: [{ dst: '0.0.0.0/0' }],
+      },
+    },
+  ],
+};
+
+function containerdConfig(cniBin: string, cniConfig: string, snapshotter: string): string {
+  return [
+    'version = 2',
+    // It would create /opt/containerd on the host.
+    'disabled_plugins = ["io.containerd.internal.v1.opt"]',
+    '[plugins."io.containerd.grpc.v1.cri"]',
+    `sandbox_image = "${PAUSE_IMAGE}"`,
+    // Lowering an OOM score takes CAP_SYS_RESOURCE, which root in a sandbox often lacks.
+    'restrict_oom_score_adj = true',
+    // It would load a profile into the host's kernel.
+    'disable_apparmor = true',
+    'disable_hugetlb_controller = true',
+    `containerd.snapshotter = "${snapshotter}"`,
+    `cni.bin_dir = ${JSON.stringify(cniBin)}`,
+    `cni.conf_dir = ${JSON.stringify(cniConfig)}`,
+  ].join('\n');
+}
+
+/** Starts containerd with the built-in images, and gives the function that imports more. */
+export async function startRuntime(
+  workspace: Workspace,
+  node: NodeNamespaces,
+): Promise<(tarPath: string) => Promise<void>> {
+  // Overlay mounts cannot be stacked, and a container's own root is usually one.
+  const snapshotter = statfsSync(workspace.dir).type === OVERLAYFS_MAGIC ? 'native' : 'overlayfs';
+  const cniConfig = dirname(workspace.write('cni/pods.conflist', POD_NETWORK));
+  const config = containerdConfig(dirname(locate('ptp', workspace.path)), cniConfig, snapshotter);
+  workspace.start('containerd', [...node.enter, 'containerd', '--config', workspace.write('containerd.toml', config)]);
+  await workspace.until('containerd', () => workspace.log('containerd').includes('containerd successfully booted'));
+
+  async function load(archive: Buffer): Promise<void> {
+    const ctr = [...node.enter, 'ctr', '--namespace=k8s.io'];
+    await workspace.run([...ctr, 'images', 'import', `--snapshotter=${snapshotter}`, '-'], archive);
+  }
+  const busybox = locate('busybox', workspace.path);
+  const applets = (await workspace.run([busybox, '--list'])).trim().split('\n');
+  await load(builtInImages(readFileSync(busybox), applets, goArch()));
+  return async (tarPath) => load(await readFile(tarPath));
+}

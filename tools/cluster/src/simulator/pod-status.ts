@@ -1,0 +1,63 @@
+import type { Pod } from '@kimo/kube';
+import { NODE_ADDRESS } from './simulated-nodes';
+
+/** While a pod has this annotation with the value `false`, the simulator reports it as not ready. */
+export const UNREADY_ANNOTATION = 'simulated.kimo.io/ready';
+
+type PodStatus = NonNullable<Pod['status']>;
+type Container = NonNullable<Pod['spec']>['containers'][number];
+type ContainerStatus = NonNullable<PodStatus['containerStatuses']>[number];
+
+const isMissing = ({ image = '' }: Container): boolean => image.includes('missing');
+
+/** The status that a kubelet would report. Given a pod that already has it, the result is equal to it. */
+export function simulatedStatus(pod: Pod, address: string, now: string): PodStatus {
+  const { containers = [], initContainers = [] } = pod.spec ?? {};
+  const startTime = pod.status?.startTime ?? now;
+  const healthy = pod.metadata.annotations?.[UNREADY_ANNOTATION] !== 'false';
+  const initialized = !initContainers.some(isMissing);
+  const running = initialized && !containers.some(isMissing);
+
+  function statusOf(container: Container, init: boolean): ContainerStatus {
+    const { name, image = '' } = container;
+    const idle = { name, image, imageID: '', restartCount: 0, ready: false, started: false };
+    if (isMissing(container) && (init || initialized)) {
+      return {
+        ...idle,
+        state: { waiting: { reason: 'ImagePullBackOff', message: `Back-off pulling image "${image}"` } },
+      };
+    }
+    if (!init && !initialized) return { ...idle, state: { waiting: { reason: 'PodInitializing' } } };
+    if (init && container.restartPolicy !== 'Always') {
+      const terminated = { exitCode: 0, reason: 'Completed', startedAt: startTime, finishedAt: startTime };
+      return { ...idle, ready: true, state: { terminated } };
+    }
+    return { ...idle, ready: healthy, started: true, state: { running: { startedAt: startTime } } };
+  }
+
+  const holds = {
+    PodScheduled: true,
+    Initialized: initialized,
+    ContainersReady: running && healthy,
+    Ready: running && healthy,
+  };
+  const conditions = Object.entries(holds).map(([type, met]) => {
+    const status = met ? 'True' : 'False';
+    const unchanged = pod.status?.conditions?.find((old) => old.type === type && old.status === status);
+    return unchanged ?? { type, status, lastTransitionTime: now, ...(!met && { reason: 'ContainersNotReady' }) };
+  });
+
+  return {
+    ...pod.status,
+    phase: running ? 'Running' : 'Pending',
+    startTime,
+    hostIP: NODE_ADDRESS,
+    podIP: address,
+    podIPs: [{ ip: address }],
+    conditions,
+    containerStatuses: containers.map((container) => statusOf(container, false)),
+    ...(initContainers.length > 0 && {
+      initContainerStatuses: initContainers.map((container) => statusOf(container, true)),
+    }),
+  };
+}

@@ -1,0 +1,37 @@
+import { NODES } from '@kimo/kube';
+import type { Cluster, ClusterOptions } from '../cluster';
+import { ControlPlane, type Placement } from '../control-plane/control-plane';
+import { jobCommand } from '../package-root';
+import { freePort } from '../process/free-port';
+import { Workspace } from '../process/workspace';
+import { ensurePrograms } from '../programs/ensure';
+import { NODE_ADDRESS, NODE_NAMES, POD_CIDR } from './simulated-nodes';
+
+const SERVICE_CIDR = '10.96.0.0/16';
+
+export async function startSimulatedCluster(options: ClusterOptions): Promise<Cluster> {
+  const simulator = jobCommand('simulate');
+  const programs = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl', 'openssl'] as const;
+  const path = await ensurePrograms(programs, options.say);
+  const placement: Placement = {
+    address: NODE_ADDRESS,
+    ports: { api: await freePort(), etcd: await freePort(), etcdPeer: await freePort() },
+    serviceCidr: SERVICE_CIDR,
+    enter: [],
+    // A loopback address cannot be an endpoint, and these nodes send no heartbeats.
+    apiServerFlags: { 'endpoint-reconciler-type': 'none', 'disable-admission-plugins': 'TaintNodesByCondition' },
+    controllerFlags: { controllers: '*,-node-lifecycle-controller' },
+  };
+  options.say?.('Starting Kubernetes with simulated nodes');
+  return Workspace.open(options.dir, path, async (workspace) => {
+    const plane = await ControlPlane.start(workspace, placement, options);
+    workspace.start('simulator', [...simulator, plane.credentials.kubeconfig]);
+    await workspace.until('the nodes', async () => (await plane.client.api(NODES).list()).length === NODE_NAMES.length);
+    await plane.untilAcceptsPods();
+    return {
+      ...plane.handle(),
+      clusterCidrs: [POD_CIDR, SERVICE_CIDR, `${NODE_ADDRESS}/32`],
+      importImage: () => Promise.reject(new Error('Simulated nodes run no images.')),
+    };
+  });
+}

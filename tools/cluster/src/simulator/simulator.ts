@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Collection, isStale, KubeClient, NODES, PODS, type Pod } from '@kimo/kube';
+import { simulatedStatus } from './pod-status';
+import { NODE_NAMES, PodAddresses, simulatedNode } from './simulated-nodes';
+
+// Enough to keep a small API server busy without crowding out the clients under test.
+const CONCURRENCY = 16;
+const RETRY_MS = 250;
+
+/** The scheduler and every kubelet of a cluster whose pods run nothing. */
+class Simulator {
+  private readonly pods: Collection<Pod>;
+  private readonly addresses = new PodAddresses();
+  private readonly waiting = new Set<string>();
+  private readonly active = new Set<string>();
+  private bindings = 0;
+
+  constructor(private readonly client: KubeClient) {
+    this.pods = new Collection(client.api(PODS), { onTrouble: (error) => console.error(String(error)) });
+    this.pods.onChange(({ metadata }, { gone }) => {
+      if (gone) this.addresses.release(metadata.uid);
+      else this.enqueue(`${metadata.namespace}/${metadata.name}`);
+    });
+  }
+
+  run(): Promise<void> {
+    return this.pods.run(new AbortController().signal);
+  }
+
+  private enqueue(key: string): void {
+    this.waiting.add(key);
+    this.dispatch();
+  }
+
+  private dispatch(): void {
+    for (const key of this.waiting) {
+      if (this.active.size >= CONCURRENCY) return;
+      if (this.active.has(key)) continue;
+      this.waiting.delete(key);
+      this.active.add(key);
+      this.advance(this.pods.get(key))
+        .catch((error: unknown) => {
+          // After a lost race, the watch brings the newer pod.
+          if (isStale(error)) return;
+          console.error(`${key}: ${String(error)}`);
+          setTimeout(() => this.enqueue(key), RETRY_MS);
+        })
+        .finally(() => {
+          this.active.delete(key);
+          this.dispatch();
+        });
+    }
+  }
+
+  private async advance(pod: Pod | undefined): Promise<void> {
+    if (!pod) return;
+    const { name, uid, deletionTimestamp } = pod.metadata;
+    if (deletionTimestamp) {
+      // With no grace left, only a finalizer holds the pod.
+      const { deletionGracePeriodSeconds } = pod.metadata as { deletionGracePeriodSeconds?: number };
+      if (deletionGracePeriodSeconds) await this.pods.delete(pod, { gracePeriodSeconds: 0 });
+    } else if (!pod.spec?.nodeName) {
+      const target = { kind: 'Node', name: NODE_NAMES[this.bindings++ % NODE_NAMES.length] };
+      const body = { apiVersion: 'v1', kind: 'Binding', metadata: { name, uid }, target };
+      await this.client.json({ method: 'POST', path: `${this.pods.api.pathOf(pod.metadata)}/binding`, body });
+    } else if (pod.status?.phase !== 'Failed' && pod.status?.phase !== 'Succeeded') {
+      const status = simulatedStatus(pod, this.addresses.of(uid), new Date().toISOString());
+      if (!isDeepStrictEqual(status, pod.status)) await this.pods.replaceStatus({ ...pod, status });
+    }
+  }
+}
+
+export async function simulate(kubeconfig: string): Promise<void> {
+  const client = KubeClient.fromFile(kubeconfig, { userAgent: 'simulator' });
+  for (const name of NODE_NAMES) await client.api(NODES).create(simulatedNode(name));
+  await new Simulator(client).run();
+}
