@@ -1,3 +1,4 @@
+import type { OutsideHost } from './node/outside-host';
 import type { Say } from './programs/ensure';
 
 export interface ClusterOptions {
@@ -37,6 +38,10 @@ export interface Cluster {
   auditLog?: string;
   /** Loads an OCI or `docker save` archive into a real node. */
   importImage(tarPath: string): Promise<void>;
+  /** Attaches a host with TCP listeners (default: 80 and 443) to a real node. It lasts until `stop`. */
+  addOutsideHost(address: string, ports?: readonly number[]): Promise<OutsideHost>;
+  /** Runs one of the machine's programs inside a real node, and gives its output. */
+  runOnNode(command: readonly string[]): Promise<string>;
   /** Kills the API server, keeps it down for `downMs`, and resolves once it is ready again. */
   restartApiServer(downMs?: number): Promise<void>;
   /** Discards etcd's history, so that a read of an earlier version gets 410 Gone. */

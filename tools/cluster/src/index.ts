@@ -1,7 +1,9 @@
 export type { Cluster, ClusterOptions } from './cluster';
 export { selfSignedCertificate, type Certificate } from './control-plane/credentials';
 export { DEMO_IMAGE, SETUID_IMAGE } from './images/built-in';
+export { GATEWAY_API_CRDS, wildcardGateway, type WildcardGateway } from './ingress/gateway-api';
 export { startNats, type Nats, type NatsOptions } from './nats';
+export type { Connection, OutsideHost } from './node/outside-host';
 export { whyNoRealNodes } from './node/real-cluster';
 export { packageRoot } from './package-root';
 export { freePort } from './process/free-port';

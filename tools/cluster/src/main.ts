@@ -1,8 +1,15 @@
 // The jobs that the embedded cluster runs as processes of their own.
 import { compactEtcd } from './control-plane/compaction';
+import { listen } from './node/outside-host';
+import { enforce } from './policy/enforcer';
 import { simulate } from './simulator/simulator';
 
-const jobs: Record<string, ((...args: string[]) => Promise<void>) | undefined> = { compact: compactEtcd, simulate };
+const jobs: Record<string, ((...args: string[]) => Promise<void>) | undefined> = {
+  compact: compactEtcd,
+  enforce,
+  listen,
+  simulate,
+};
 
 const [name = '', ...args] = process.argv.slice(2);
 const job = jobs[name];

@@ -72,7 +72,7 @@ export class ControlPlane {
   }
 
   /** The part of a `Cluster` that does not depend on its nodes. */
-  handle(): Omit<Cluster, 'clusterCidrs' | 'importImage'> {
+  handle(): Omit<Cluster, 'clusterCidrs' | 'importImage' | 'addOutsideHost' | 'runOnNode'> {
     return {
       kubeconfig: this.credentials.kubeconfig,
       nodeAddress: this.placement.address,
@@ -144,7 +144,9 @@ export class ControlPlane {
   }
 
   private async establish(crds: readonly object[]): Promise<void> {
-    const created = crds.map((body) => this.client.json<Crd>({ method: 'POST', path: CRDS, body }));
+    const named = crds as readonly Crd[];
+    const distinct = named.filter((crd) => crd === named.find(({ metadata }) => metadata.name === crd.metadata.name));
+    const created = distinct.map((body) => this.client.json<Crd>({ method: 'POST', path: CRDS, body }));
     for (const { metadata } of await Promise.all(created)) {
       await this.workspace.until(`the CRD ${metadata.name}`, async () => {
         const { status } = await this.get<Crd>(`${CRDS}/${metadata.name}`);

@@ -3,6 +3,8 @@ import { BlockList } from 'node:net';
 // All from 198.18.0.0/15, which is set aside for test networks. Only the link to the node is visible on the host.
 export const POD_CIDR = '198.19.0.0/20';
 export const SERVICE_CIDR = '198.19.128.0/20';
+/** Below the range that pods draw from. */
+export const DNS_ADDRESS = '198.19.0.2';
 
 /** A veth pair between the host and one node. */
 export interface Link {

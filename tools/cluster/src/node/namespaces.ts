@@ -17,7 +17,7 @@ export interface NodeNamespaces {
 }
 
 // The kubelet sets these at start, and no namespace covers them.
-const HOST_WIDE_SYSCTLS = [
+export const HOST_WIDE_SYSCTLS = [
   'vm/overcommit_memory',
   'vm/panic_on_oom',
   'kernel/panic',

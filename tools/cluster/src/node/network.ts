@@ -26,7 +26,9 @@ export async function connectNode(workspace: Workspace, node: NodeNamespaces): P
   await inNode(
     ['sh', '-e'],
     'echo 1 >/proc/sys/net/ipv4/ip_forward',
-    'for file in /proc/sys/net/ipv6/conf/default/disable_ipv6; do [ ! -e $file ] || echo 1 >$file; done',
+    // Drops packets whose source address is forged.
+    'for links in all default; do echo 1 >/proc/sys/net/ipv4/conf/$links/rp_filter; done',
+    '[ ! -d /proc/sys/net/ipv6 ] || echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6',
   );
   const link = await claimLink(workspace, node);
   // The link also goes when the namespace does, but only some time later. If this fails, that has already begun.

@@ -1,13 +1,20 @@
+import { join } from 'node:path';
 import { NODES } from '@kimo/kube';
 import type { Cluster, ClusterOptions } from '../cluster';
 import { ControlPlane } from '../control-plane/control-plane';
+import { DNS_STAND_IN, startCoreDns } from '../ingress/coredns';
+import { GATEWAY_API_CRDS, INGRESS } from '../ingress/gateway-api';
+import { startTraefik } from '../ingress/traefik';
+import { jobCommand } from '../package-root';
+import { ENFORCING } from '../policy/enforcer';
 import { Workspace } from '../process/workspace';
 import type { Program } from '../programs/catalogue';
 import { ensurePrograms } from '../programs/ensure';
-import { POD_CIDR, SERVICE_CIDR } from './addresses';
+import { DNS_ADDRESS, POD_CIDR, SERVICE_CIDR } from './addresses';
 import { startKubelet } from './kubelet';
 import { createNamespaces, NODE_NAME } from './namespaces';
 import { connectNode } from './network';
+import { outsideHosts } from './outside-host';
 import { startRuntime } from './runtime';
 
 const PROGRAMS: Program[] = [
@@ -27,22 +34,37 @@ export function whyNoRealNodes(platform = process.platform, uid = process.getuid
 export async function startRealCluster(options: ClusterOptions): Promise<Cluster> {
   const obstacle = whyNoRealNodes();
   if (obstacle) throw new Error(obstacle);
-  const path = await ensurePrograms(PROGRAMS, options.say);
+  const path = await ensurePrograms(options.ingress ? [...PROGRAMS, 'traefik', 'coredns'] : PROGRAMS, options.say);
   options.say?.('Starting Kubernetes');
   return Workspace.open(options.dir, path, (workspace) => boot(workspace, options));
 }
 
 async function boot(workspace: Workspace, options: ClusterOptions): Promise<Cluster> {
+  const { ingress = false, enforcePolicy = true } = options;
   const node = await createNamespaces(workspace);
-  const link = await connectNode(workspace, node);
-  const { nodeAddress } = link;
+  const { nodeAddress, cidr } = await connectNode(workspace, node);
   const importImage = await startRuntime(workspace, node);
   const ports = { api: 6443, etcd: 2379, etcdPeer: 2380 };
   const placement = { address: nodeAddress, ports, serviceCidr: SERVICE_CIDR, enter: node.enterNetwork };
-  const plane = await ControlPlane.start(workspace, placement, options);
+  // Of two CRDs with one name the first counts, so a caller can bring the real Gateway API.
+  const manifests = [...(options.manifests ?? []), ...(ingress ? GATEWAY_API_CRDS : [])];
+  const plane = await ControlPlane.start(workspace, placement, { ...options, manifests });
   const { credentials } = plane;
-  plane.launch('kube-scheduler', { kubeconfig: credentials.kubeconfig, 'leader-elect': false, 'secure-port': 0 });
-  startKubelet(workspace, node, { credentials, nodeAddress });
+  const { kubeconfig } = credentials;
+  const dnsAddress = ingress ? DNS_ADDRESS : undefined;
+
+  plane.launch('kube-scheduler', { kubeconfig, 'leader-elect': false, 'secure-port': 0 });
+  startKubelet(workspace, node, { credentials, nodeAddress, dnsAddress });
+  if (enforcePolicy) {
+    const standIns = JSON.stringify(ingress ? [DNS_STAND_IN] : []);
+    const enforcer = jobCommand('enforce', kubeconfig, join(node.varLib, 'cni/results'), standIns);
+    workspace.start('enforcer', [...node.enterNetwork, ...enforcer]);
+    await workspace.until('the NetworkPolicy enforcer', () => workspace.log('enforcer').includes(ENFORCING));
+  }
+  if (ingress) {
+    await startCoreDns(workspace, node, kubeconfig);
+    await startTraefik(workspace, node, plane, nodeAddress);
+  }
 
   await workspace.until('the node to take pods', async () => {
     const { spec, status } = (await plane.client.api(NODES).get(NODE_NAME)) ?? {};
@@ -50,5 +72,13 @@ async function boot(workspace: Workspace, options: ClusterOptions): Promise<Clus
   });
   await plane.untilAcceptsPods();
   await workspace.until('kube-proxy', async () => (await fetch(`http://${nodeAddress}:10256/healthz`)).ok);
-  return { ...plane.handle(), clusterCidrs: [POD_CIDR, SERVICE_CIDR, link.cidr], importImage };
+  return {
+    ...plane.handle(),
+    clusterCidrs: [POD_CIDR, SERVICE_CIDR, cidr],
+    dnsAddress,
+    ingress: ingress ? INGRESS : undefined,
+    importImage,
+    addOutsideHost: outsideHosts(workspace, node, nodeAddress),
+    runOnNode: (command) => workspace.run([...node.enter, ...command]),
+  };
 }

@@ -9,6 +9,8 @@ import { NODE_ADDRESS, NODE_NAMES, POD_CIDR } from './simulated-nodes';
 
 const SERVICE_CIDR = '10.96.0.0/16';
 
+const needsRealNode = (): Promise<never> => Promise.reject(new Error("That needs a cluster with nodes: 'real'."));
+
 export async function startSimulatedCluster(options: ClusterOptions): Promise<Cluster> {
   const simulator = jobCommand('simulate');
   const programs = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kubectl', 'openssl'] as const;
@@ -31,7 +33,9 @@ export async function startSimulatedCluster(options: ClusterOptions): Promise<Cl
     return {
       ...plane.handle(),
       clusterCidrs: [POD_CIDR, SERVICE_CIDR, `${NODE_ADDRESS}/32`],
-      importImage: () => Promise.reject(new Error('Simulated nodes run no images.')),
+      importImage: needsRealNode,
+      addOutsideHost: needsRealNode,
+      runOnNode: needsRealNode,
     };
   });
 }

@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { writeSync } from 'node:fs';
+import { BlockList, createServer, isIPv4 } from 'node:net';
+import { jobCommand } from '../package-root';
+import type { Workspace } from '../process/workspace';
+import type { NodeNamespaces } from './namespaces';
+
+export interface Connection {
+  /** The address that it came from, which for a pod is the pod's own. */
+  from: string;
+  port: number;
+}
+
+/** A stand-in for a machine on the internet. Only the node has a route to it. */
+export interface OutsideHost {
+  address: string;
+  ports: readonly number[];
+  /** What each port sends before it closes the connection. */
+  banner: string;
+  connections(): Connection[];
+  /** Runs one of the machine's programs on this host's network, from which pods and the node can be reached. */
+  run(command: readonly string[]): Promise<string>;
+}
+
+const LISTENING = 'listening';
+
+const unusable = new BlockList();
+unusable.addSubnet('0.0.0.0', 8);
+unusable.addSubnet('127.0.0.0', 8);
+unusable.addSubnet('198.18.0.0', 15);
+unusable.addSubnet('224.0.0.0', 3);
+
+/** The process that is the outside host. It logs a connection before it answers, so no reader can miss one. */
+export async function listen(banner: string, ...ports: string[]): Promise<void> {
+  for (const port of ports.map(Number)) {
+    const server = createServer((socket) => {
+      writeSync(1, `${JSON.stringify({ from: socket.remoteAddress, port })}\n`);
+      socket
+        .on('error', () => undefined)
+        .resume()
+        .end(banner);
+    });
+    await once(server.listen(port, '0.0.0.0'), 'listening');
+  }
+  writeSync(1, `${LISTENING}\n`);
+  // With no ports, nothing else would keep the namespace alive.
+  setInterval(() => undefined, 2 ** 30);
+}
+
+/** Gives the function that attaches outside hosts to this node. */
+export function outsideHosts(
+  workspace: Workspace,
+  node: NodeNamespaces,
+  nodeAddress: string,
+): (address: string, ports?: readonly number[]) => Promise<OutsideHost> {
+  const taken = new Set<string>();
+  return async (address, ports = [80, 443]) => {
+    if (!isIPv4(address) || unusable.check(address)) {
+      throw new Error(`An outside host needs a unicast IPv4 address outside the cluster, not "${address}".`);
+    }
+    if (taken.has(address)) throw new Error(`There is already an outside host at ${address}.`);
+    if (!ports.every((port) => Number.isInteger(port) && port > 0 && port < 65536)) {
+      throw new Error(`An outside host's ports must be from 1 to 65535, not ${ports.join(', ')}.`);
+    }
+    const name = `outside${taken.add(address).size}`;
+    const banner = `outside host ${address}\n`;
+    const { pid } = workspace.start(name, ['unshare', '--net', ...jobCommand('listen', banner, ...ports.map(String))]);
+    await workspace.until(`the outside host ${address}`, () => workspace.log(name).includes(LISTENING));
+
+    const enter = ['nsenter', `--target=${pid}`, '--net'];
+    const ip = (where: string[], ...lines: string[]): Promise<string> =>
+      workspace.run([...where, 'ip', '-batch', '-'], `${lines.join('\n')}\n`);
+    await ip(
+      node.enterNetwork,
+      `link add ${name} type veth peer name eth0 netns ${pid}`,
+      `address add ${nodeAddress} peer ${address} dev ${name}`,
+      `link set ${name} up`,
+    );
+    await ip(
+      enter,
+      'link set lo up',
+      `address add ${address} peer ${nodeAddress} dev eth0`,
+      'link set eth0 up',
+      `route add default via ${nodeAddress}`,
+    );
+    return {
+      address,
+      ports,
+      banner,
+      connections: () => (workspace.log(name).match(/^\{.*\}$/gm) ?? []).map((line) => JSON.parse(line) as Connection),
+      run: (command) => workspace.run([...enter, ...command]),
+    };
+  };
+}
