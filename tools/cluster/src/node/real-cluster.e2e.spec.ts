@@ -1,0 +1,278 @@
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { connect } from 'node:tls';
+import type { Pod } from '@kimo/kube';
+import { builtInImages } from '../images/built-in';
+import { ensurePrograms, SETUID_IMAGE, startCluster, stopProcess, waitFor, wildcardGateway } from '../index';
+import type { Cluster, OutsideHost } from '../index';
+import { GATEWAY_API_VERSION } from '../ingress/gateway-api';
+import { goArch } from '../programs/release';
+import { locate } from '../programs/search';
+import { startCaller } from '../testing/caller';
+import { footprint, hostState, remainsOf, type Footprint } from '../testing/host-state';
+import { aPod, aPolicy, aService, Kubectl } from '../testing/kubectl';
+
+const NOTHING: Footprint = { processes: [], cgroups: [], links: [] };
+const PAGE = 'KIMO demo challenge';
+const INSTALL_MS = 900_000;
+
+const scratch = mkdtempSync(join(tmpdir(), 'kimo-real-'));
+// Longer than any socket's path may be.
+const dir = join(scratch, 'a long name with spaces '.repeat(5).trim());
+let hostBefore: object;
+let killed: Footprint;
+let cluster: Cluster;
+let kubectl: Kubectl;
+
+// Two boots serve the whole file: one whose caller is killed while a pod runs, and the one that follows it.
+beforeAll(async () => {
+  hostBefore = await hostState(await ensurePrograms(['ip', 'nft']));
+  const options = JSON.stringify({ nodes: 'real', dir, enforcePolicy: false });
+  const { caller, result } = await startCaller<Cluster>(scratch, `return kimo.startCluster(${options});`);
+  try {
+    await new Kubectl(result).create(aPod('orphan'));
+    await new Kubectl(result).address('orphan');
+    killed = footprint(dir, result.nodeAddress);
+  } finally {
+    await stopProcess(caller);
+  }
+  cluster = await startCluster({ nodes: 'real', dir, ingress: true, fastDisk: true });
+  kubectl = new Kubectl(cluster);
+  await kubectl.create(aPod('open'), aService('open'));
+}, INSTALL_MS);
+
+afterAll(async () => {
+  await cluster?.stop();
+  rmSync(scratch, { recursive: true, force: true });
+});
+
+const page = (url: string): Promise<string> =>
+  waitFor(url, async () => (await fetch(url, { signal: AbortSignal.timeout(2_000) })).text());
+
+describe('the node', () => {
+  it('serves the demo image on a NodePort, as any user and with a read-only root', async () => {
+    expect(await page(`http://${cluster.nodeAddress}:${(await kubectl.service('open')).nodePort}`)).toContain(PAGE);
+    expect(await kubectl.sh('open', 'id -u')).toBe('1234\n');
+  });
+
+  it('honours setuid', async () => {
+    const container = { image: SETUID_IMAGE, securityContext: { runAsUser: 1000 } };
+    await kubectl.create(aPod('setuid', { container }));
+    await kubectl.address('setuid');
+    await expect(kubectl.sh('setuid', 'cat /flag.txt')).rejects.toThrow('Permission denied');
+    expect(await kubectl.sh('setuid', '/readflag')).toBe('flag{baked-into-the-image}\n');
+  });
+
+  it('has no route out, fails a pull at once, and runs an image that is imported', async () => {
+    expect(await cluster.runOnNode(['ip', 'route', 'show', 'default'])).toBe('');
+    const archive = builtInImages(readFileSync(locate('busybox', cluster.path)), ['sh'], goArch());
+    const renamed = archive.toString('latin1').replace('kimo.local/demo:dev', 'kimo.local/mine:dev');
+    writeFileSync(join(scratch, 'image.tar'), renamed.replaceAll(/(pause|demo-setuid):dev/g, '$1:alt'), 'latin1');
+    await cluster.importImage(join(scratch, 'image.tar'));
+    await kubectl.create(
+      ...['mine', 'absent'].map((name) => aPod(name, { container: { image: `kimo.local/${name}:dev` } })),
+    );
+    await kubectl.address('mine');
+    await waitFor('the pull to fail', async () =>
+      JSON.stringify(await kubectl.get<Pod>('pod', 'absent')).match(/ErrImagePull|BackOff/),
+    );
+  });
+
+  it('refuses anonymous requests to the kubelet', async () => {
+    expect(await overTls(10250, 'kubelet', '/pods')).toMatch(/^HTTP\/1.0 401/);
+  });
+});
+
+describe('NetworkPolicy', () => {
+  let outside: OutsideHost;
+  let other: OutsideHost;
+  let targets: Record<string, string>;
+  const fenced = { labels: { fenced: 'yes' } };
+  const seenFrom = (address: string): number => outside.connections().filter(({ from }) => from === address).length;
+  const named = (name: string): object => ({ matchLabels: { name } });
+
+  beforeAll(async () => {
+    [outside, other] = await Promise.all([
+      cluster.addOutsideHost('203.0.113.10'),
+      cluster.addOutsideHost('203.0.113.200'),
+    ]);
+    const dns = {
+      namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'kube-system' } },
+      podSelector: { matchLabels: { 'k8s-app': 'kube-dns' } },
+    };
+    await kubectl.create(
+      aPolicy('deny', { podSelector: { matchLabels: fenced.labels }, policyTypes: ['Ingress', 'Egress'] }),
+      aPolicy('allow', {
+        podSelector: { matchExpressions: [{ key: 'name', operator: 'In', values: ['allowed', 'eager'] }] },
+        ingress: [{ from: [{ podSelector: named('open') }], ports: [{ port: 'web' }] }],
+        egress: [
+          {
+            to: [{ ipBlock: { cidr: '203.0.113.0/24', except: ['203.0.113.128/25'] } }],
+            ports: [{ port: 79, endPort: 81 }],
+          },
+          { to: [dns], ports: [{ protocol: 'UDP', port: 53 }] },
+        ],
+      }),
+      aPod('denied', { ...fenced, container: { readinessProbe: { httpGet: { port: 8080 }, periodSeconds: 1 } } }),
+      aPod('allowed', fenced),
+      aPod('control'),
+    );
+    const { clusterIP, nodePort } = await kubectl.service('open');
+    targets = {
+      apiServer: `${cluster.nodeAddress} 6443`,
+      dnsOverTcp: `${cluster.dnsAddress} 53`,
+      excepted: `${other.address} 80`,
+      kubelet: `${cluster.nodeAddress} 10250`,
+      nodePort: `${cluster.nodeAddress} ${nodePort}`,
+      otherPort: `${outside.address} 443`,
+      outside: `${outside.address} 80`,
+      pod: `${await kubectl.address('open')} 8080`,
+      service: `${clusterIP} 8080`,
+    };
+    await Promise.all(['denied', 'allowed', 'control'].map((name) => kubectl.address(name)));
+  });
+
+  it('lets a pod out only where a policy says, the node included', async () => {
+    await waitFor(
+      'the control',
+      async () => (await kubectl.reachable('control', targets)).length === Object.keys(targets).length,
+    );
+    const reached = await Promise.all(['denied', 'allowed'].map((pod) => kubectl.reachable(pod, targets)));
+    expect(reached).toEqual([[], ['outside']]);
+    expect(seenFrom(await kubectl.address('allowed'))).toBe(1);
+    expect(seenFrom(await kubectl.address('denied'))).toBe(0);
+  });
+
+  it('lets traffic in only where a policy says', async () => {
+    const pods = {
+      allowed: `${await kubectl.address('allowed')} 8080`,
+      denied: `${await kubectl.address('denied')} 8080`,
+    };
+    expect(await Promise.all(['open', 'control'].map((pod) => kubectl.reachable(pod, pods)))).toEqual([
+      ['allowed'],
+      [],
+    ]);
+    const fromOutside = (target = ''): Promise<string> =>
+      outside.run(['busybox', 'nc', '-w', '1', ...target.split(' '), '-e', 'true']);
+    await fromOutside(targets.pod);
+    await expect(fromOutside(pods.allowed)).rejects.toThrow('timed out');
+  });
+
+  it('governs UDP, and takes CoreDNS for the usual pods', async () => {
+    const lookUp = 'timeout 2 nslookup -type=a open.default.svc.cluster.local || true';
+    const [allowed, denied] = await Promise.all(['allowed', 'denied'].map((pod) => kubectl.sh(pod, lookUp)));
+    const { clusterIP } = await kubectl.service('open');
+    expect(allowed).toContain(clusterIP);
+    expect(denied).not.toContain(clusterIP);
+  });
+
+  it('leaves no way round by IPv6 link-local', async () => {
+    const linkLocal = async (pod: string): Promise<string> =>
+      `${/fe80::[^/]+/.exec(await kubectl.sh(pod, 'ip address'))}%eth0 8080`;
+    const neighbours = { itself: await linkLocal('denied'), open: await linkLocal('open') };
+    expect(await kubectl.reachable('denied', neighbours)).toEqual(['itself']);
+    expect(await cluster.runOnNode(['ip', '-6', 'address', 'show', 'scope', 'link'])).toBe('');
+  });
+
+  it('follows a change of labels', async () => {
+    const reaches = async (): Promise<number> =>
+      (await kubectl.reachable('control', { outside: `${outside.address} 80` })).length;
+    await kubectl.run(['label', 'pod', 'control', 'fenced=yes']);
+    await waitFor('the fence to close', async () => (await reaches()) === 0);
+    await kubectl.run(['label', 'pod', 'control', 'fenced-']);
+    await waitFor('the fence to open', reaches);
+  });
+
+  it("lets a pod's very first connection through", async () => {
+    const command = ['sh', '-c', `nc -w 5 ${outside.address} 80; echo done; sleep 600`];
+    await kubectl.create(aPod('eager', { ...fenced, container: { command } }));
+    expect(await waitFor('its output', () => kubectl.run(['logs', 'eager']))).toContain(outside.banner);
+  });
+
+  it('covers a pod from its first moment to its last, though it outlives its object and has a used address', async () => {
+    const address = await kubectl.address('control');
+    const flows = (): Promise<string> => cluster.runOnNode(['conntrack', '--dump', '--orig-src', address]);
+    expect(await flows()).toContain(outside.address);
+    const before = seenFrom(address);
+    await kubectl.run(['delete', 'pod', 'control']);
+    await waitFor('its connections to be forgotten', async () => (await flows()) === '');
+
+    const previous = address.replace(/\d+$/, (last) => String(Number(last) - 1));
+    writeFileSync(join(dir, 'var/lib/cni/networks/pods/last_reserved_ip.0'), previous);
+    const command = ['sh', '-c', `while :; do nc -w 1 ${outside.address} 80 & echo tried; usleep 50000; done`];
+    await kubectl.create(aPod('stubborn', { ...fenced, container: { command } }));
+    expect(await kubectl.address('stubborn')).toBe(address);
+    await waitFor('attempts', async () => (await kubectl.run(['logs', 'stubborn'])).includes('tried'));
+    await kubectl.run(['delete', 'pod', 'stubborn', '--force', '--grace-period=0']);
+    await waitFor('its sandbox to go', () => !existsSync(join(dir, 'var/lib/cni/networks/pods', address)));
+    expect(seenFrom(address)).toBe(before);
+  });
+
+  it('refuses an outside host with a bad or taken address', async () => {
+    await expect(cluster.addOutsideHost('nonsense')).rejects.toThrow('IPv4');
+    await expect(cluster.addOutsideHost(cluster.nodeAddress)).rejects.toThrow('outside the cluster');
+    await expect(cluster.addOutsideHost(outside.address)).rejects.toThrow('already');
+  });
+});
+
+/** An HTTP request to the node over TLS. Without `ca`, any certificate will do. */
+function overTls(port: number, servername: string, path: string, ca?: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    let reply = '';
+    const socket = connect({ host: cluster.nodeAddress, port, servername, ca, rejectUnauthorized: ca !== undefined });
+    socket.write(`GET ${path} HTTP/1.0\r\nHost: ${servername}\r\n\r\n`);
+    socket
+      .on('data', (chunk) => (reply += chunk))
+      .on('error', reject)
+      .on('end', () => resolve(reply));
+  });
+}
+
+describe('Traefik', () => {
+  it('routes an Ingress, an HTTPRoute and a TLSRoute under one wildcard certificate', async () => {
+    const { manifests, cert } = await wildcardGateway('default', 'public', 'ctf.localhost');
+    const route = (kind: string, name: string): object => ({
+      apiVersion: GATEWAY_API_VERSION,
+      kind,
+      metadata: { name },
+      spec: {
+        parentRefs: [{ name: 'public' }],
+        hostnames: [`${name}.ctf.localhost`],
+        rules: [{ backendRefs: [{ name: 'open', port: 8080 }] }],
+      },
+    });
+    const paths = [{ path: '/', pathType: 'Prefix', backend: { service: { name: 'open', port: { number: 8080 } } } }];
+    const spec = { tls: [{ secretName: 'public' }], rules: [{ host: 'ingress.ctf.localhost', http: { paths } }] };
+    const ingress = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata: { name: 'open' }, spec };
+    await kubectl.create(...manifests, ingress, route('HTTPRoute', 'http'), route('TLSRoute', 'tls'));
+
+    const ask = (name: string): Promise<string> =>
+      overTls(cluster.ingress?.httpsPort ?? 0, `${name}.ctf.localhost`, '/', cert);
+    const answers = async (name: string): Promise<boolean> => (await ask(name)).includes(PAGE);
+    await waitFor('every route', async () =>
+      (await Promise.all(['ingress', 'http', 'tls'].map(answers))).every(Boolean),
+    );
+    expect(await answers('unknown')).toBe(false);
+  });
+});
+
+describe('the host', () => {
+  const everyKind = { processes: true, cgroups: true, links: true };
+  const kinds = (held: Footprint): object =>
+    Object.fromEntries(Object.entries(held).map(([kind, items]: [string, string[]]) => [kind, items.length > 0]));
+
+  it('keeps nothing of a killed caller once another has started', () => {
+    expect(kinds(killed)).toEqual(everyKind);
+    expect(remainsOf(killed)).toEqual(NOTHING);
+  });
+
+  it('is as it was after stop', async () => {
+    const held = footprint(dir, cluster.nodeAddress);
+    expect(kinds(held)).toEqual(everyKind);
+    await cluster.stop();
+    expect(remainsOf(held)).toEqual(NOTHING);
+    expect(existsSync(dir)).toBe(false);
+    expect(await hostState(cluster.path)).toEqual(hostBefore);
+  });
+});

@@ -1,0 +1,64 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { nodeCgroups } from '../node/cgroup';
+import { HOST_WIDE_SYSCTLS } from '../node/namespaces';
+import { run } from '../process/run';
+
+function read(file: string): string {
+  try {
+    return readFileSync(file, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** Live processes whose command line holds `text`. */
+export function processesNaming(text: string): string[] {
+  return readdirSync('/proc').filter((pid) => /^\d+$/.test(pid) && read(`/proc/${pid}/cmdline`).includes(text));
+}
+
+/** What a node could change on the host. Links are left to `footprint`, because other clusters may come and go. */
+export async function hostState(path: string): Promise<object> {
+  const env = { PATH: path };
+  const sysctls = [...HOST_WIDE_SYSCTLS, 'net/ipv4/ip_forward', 'net/netfilter/nf_conntrack_max'];
+  const files = ['/var/lib/kubelet', '/var/lib/cni', '/var/log/pods', '/run/containerd', '/opt/containerd', '/etc/cni'];
+  return {
+    hostname: hostname(),
+    mounts: read('/proc/self/mountinfo'),
+    sysctls: sysctls.map((name) => `${name}=${read(`/proc/sys/${name}`)}`),
+    files: [...files, '/usr/libexec/kubernetes'].filter((file) => existsSync(file)),
+    routes: (await run(['ip', 'route'], { env })).split('\n').filter((route) => !/ dev kimo\d/.test(route)),
+    firewall: await run(['nft', '--stateless', 'list', 'ruleset'], { env }),
+  };
+}
+
+export interface Footprint {
+  processes: string[];
+  cgroups: string[];
+  /** By index, which unlike a name is not reused. */
+  links: string[];
+}
+
+const linkIndexes = (): Map<string, string> =>
+  new Map(readdirSync('/sys/class/net').map((name) => [name, read(`/sys/class/net/${name}/ifindex`)]));
+
+/** What one running cluster holds on the host. */
+export function footprint(dir: string, nodeAddress: string): Footprint {
+  const processes = processesNaming(dir);
+  const names = processes.flatMap((pid) => read(`/proc/${pid}/cgroup`).match(/kimo-node-[\w+]+/g) ?? []);
+  const link = linkIndexes().get(`kimo${nodeAddress.split('.')[2]}`);
+  return {
+    processes,
+    cgroups: nodeCgroups().filter((cgroup) => names.some((name) => cgroup.endsWith(name))),
+    links: link ? [link] : [],
+  };
+}
+
+export function remainsOf({ processes, cgroups, links }: Footprint): Footprint {
+  const indexes = [...linkIndexes().values()];
+  return {
+    processes: processes.filter((pid) => read(`/proc/${pid}/cmdline`)),
+    cgroups: cgroups.filter((cgroup) => existsSync(cgroup)),
+    links: links.filter((index) => indexes.includes(index)),
+  };
+}
