@@ -6,6 +6,9 @@ import { cgroupMounts, type CgroupLayout } from './cgroup-plan';
 
 export const NODE_NAME = 'kimo';
 
+/** The host's directories that the node cannot see. */
+export const PRIVATE_DIRS = ['/run', '/var/lib', '/var/log'];
+
 /** Command prefixes that enter the node. */
 export interface NodeNamespaces {
   /** Into its network only. The program keeps the pid that was spawned, and sees the host's files. */

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { NODES } from '@kimo/kube';
 import type { Cluster, ClusterOptions } from '../cluster';
@@ -7,12 +8,12 @@ import { GATEWAY_API_CRDS, INGRESS } from '../ingress/gateway-api';
 import { startTraefik } from '../ingress/traefik';
 import { jobCommand } from '../package-root';
 import { ENFORCING } from '../policy/enforcer';
-import { Workspace } from '../process/workspace';
+import { contains, Workspace } from '../process/workspace';
 import type { Program } from '../programs/catalogue';
 import { ensurePrograms } from '../programs/ensure';
 import { DNS_ADDRESS, POD_CIDR, SERVICE_CIDR } from './addresses';
 import { startKubelet } from './kubelet';
-import { createNamespaces, NODE_NAME } from './namespaces';
+import { createNamespaces, NODE_NAME, PRIVATE_DIRS } from './namespaces';
 import { connectNode } from './network';
 import { outsideHosts } from './outside-host';
 import { startRuntime } from './runtime';
@@ -22,6 +23,9 @@ const PROGRAMS: Program[] = [
   ...(['etcd', 'containerd', 'containerd-shim-runc-v2', 'ctr', 'runc', 'ptp', 'host-local', 'loopback'] as const),
   ...(['busybox', 'iptables', 'nft', 'conntrack', 'ip', 'unshare', 'nsenter', 'openssl'] as const),
 ];
+
+// On cgroup v2 every container takes one, and a pod is at least two containers.
+const INOTIFY_INSTANCES = 1024;
 
 /** Why this process cannot run real pods, or nothing if it can. */
 export function whyNoRealNodes(platform = process.platform, uid = process.getuid?.()): string | undefined {
@@ -34,7 +38,14 @@ export function whyNoRealNodes(platform = process.platform, uid = process.getuid
 export async function startRealCluster(options: ClusterOptions): Promise<Cluster> {
   const obstacle = whyNoRealNodes();
   if (obstacle) throw new Error(obstacle);
+  const hidden = PRIVATE_DIRS.find((dir) => contains(dir, options.dir));
+  if (hidden) throw new Error(`The node has a ${hidden} of its own, so its directory cannot be ${options.dir}.`);
   const path = await ensurePrograms(options.ingress ? [...PROGRAMS, 'traefik', 'coredns'] : PROGRAMS, options.say);
+  // The limit is host-wide, so raising it is the user's decision.
+  const inotify = Number(readFileSync('/proc/sys/fs/inotify/max_user_instances', 'utf8'));
+  if (inotify < INOTIFY_INSTANCES) {
+    options.say?.(`For more than a few dozen pods, run: sysctl fs.inotify.max_user_instances=${INOTIFY_INSTANCES}`);
+  }
   options.say?.('Starting Kubernetes');
   return Workspace.open(options.dir, path, (workspace) => boot(workspace, options));
 }

@@ -1,7 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join, relative, resolve } from 'node:path';
 import { tryLock } from './lock';
 import { run } from './run';
 import { spawnTethered, stopProcess } from './tether';
@@ -11,6 +12,10 @@ export interface Daemon {
   /** Kills the process, without that counting as a crash. */
   kill(): Promise<void>;
   pid: number | undefined;
+}
+
+export function contains(dir: string, path: string): boolean {
+  return relative(dir, path).split('/')[0] !== '..';
 }
 
 /** A private directory, the daemons that run from it, and the steps that undo them, last first. */
@@ -27,6 +32,9 @@ export class Workspace {
   /** Wipes `dir` and runs `build` in it. If that fails, whatever it had started is undone. */
   static async open<T>(dir: string, path: string, build: (workspace: Workspace) => Promise<T>): Promise<T> {
     const workspace = new Workspace(resolve(dir), path);
+    if ([process.cwd(), homedir()].some((kept) => contains(workspace.dir, kept))) {
+      throw new Error(`Refusing to wipe ${workspace.dir}, which holds the current or the home directory.`);
+    }
     const release = await tryLock(`directory ${workspace.dir}`);
     if (!release) throw new Error(`${workspace.dir} is in use by something that is still running. Stop that first.`);
     // The processes of a caller that was just killed may still be writing.
