@@ -1,0 +1,461 @@
+# Generated from libs/api by `npm run crds`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: challengeinstances.kimo.kimo.io
+spec:
+  group: kimo.kimo.io
+  scope: Namespaced
+  names:
+    kind: ChallengeInstance
+    listKind: ChallengeInstanceList
+    plural: challengeinstances
+    singular: challengeinstance
+    shortNames:
+      - cinst
+    categories:
+      - kimo
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Template
+          type: string
+          jsonPath: .spec.templateRef
+        - name: Team
+          type: string
+          jsonPath: .spec.team
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Reason
+          type: string
+          jsonPath: .status.reason
+        - name: Endpoint
+          type: string
+          jsonPath: .status.endpoint
+        - name: Expires
+          type: string
+          jsonPath: .status.expiresAt
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: One running copy of a ChallengeTemplate.
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: The version of this schema.
+            kind:
+              type: string
+              description: The kind of this resource.
+            metadata:
+              type: object
+              properties:
+                name:
+                  type: string
+                  maxLength: 63
+            spec:
+              description: What is wanted.
+              type: object
+              required:
+                - templateRef
+              properties:
+                templateRef:
+                  type: string
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  description: The ChallengeTemplate to run.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change once it is set
+                team:
+                  type: string
+                  maxLength: 256
+                  minLength: 1
+                  description: The team that owns it. Absent on spares and shared instances, and fixed once set.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change once it is set
+                player:
+                  type: string
+                  maxLength: 256
+                  minLength: 1
+                  description: The player who started it, and in perPlayer mode its owner.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change once it is set
+                ttlOverride:
+                  type: string
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: self.matches(r'^([0-9]{1,6}(\.[0-9]{1,6})?(ms|s|m|h)){1,4}$') && duration(self) >= duration('1ms')
+                      message: must be a duration such as 90s or 1h30m, above zero
+                  description: Replaces the template's ttl.
+                notAfter:
+                  type: string
+                  maxLength: 40
+                  pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                  format: date-time
+                  description: It expires by this time, whatever else is set.
+                flagSecretRef:
+                  type: object
+                  required:
+                    - name
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: The name of a Secret in the same namespace.
+                    key:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[-._a-zA-Z0-9]+$
+                      description: "The key that holds the flag. Default: flag."
+                  description: A flag of its own, used as it is in place of the template's.
+                preview:
+                  type: boolean
+                  description: "An admin's trial run: hidden from players, outside the team's quota, and alive while the template is closed."
+                claimedAt:
+                  type: string
+                  maxLength: 40
+                  pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                  format: date-time
+                  description: When its owner claimed it from the pool. The ttl runs from then.
+                extendedAt:
+                  type: string
+                  maxLength: 40
+                  pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                  format: date-time
+                  description: When it was last extended. It then expires one ttl later, within maxLifetime.
+                extendedUntil:
+                  type: string
+                  maxLength: 40
+                  pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                  format: date-time
+                  description: The expiry that an extension set outright. Overrides extendedAt and maxLifetime.
+                extendCount:
+                  type: integer
+                  minimum: 0
+                  maximum: 1000000
+                  description: How often it was extended, so that each extension has its event.
+                  x-kubernetes-validations:
+                    - rule: self >= oldSelf
+                      message: cannot go down
+                resetCount:
+                  type: integer
+                  minimum: 0
+                  maximum: 1000000
+                  description: Raise it to replace the pods with new ones of the newest revision.
+                  x-kubernetes-validations:
+                    - rule: self >= oldSelf
+                      message: cannot go down
+              x-kubernetes-validations:
+                - rule: "!has(oldSelf.team) || has(self.team)"
+                  message: team cannot be removed
+                - rule: "!has(oldSelf.resetCount) || has(self.resetCount)"
+                  message: resetCount cannot be removed
+                - rule: (has(oldSelf.preview) && oldSelf.preview) == (has(self.preview) && self.preview)
+                  message: preview cannot change
+            status:
+              description: What KIMO has observed.
+              type: object
+              properties:
+                phase:
+                  type: string
+                  enum:
+                    - Pending
+                    - Creating
+                    - Running
+                    - Unhealthy
+                    - Expiring
+                    - Expired
+                    - Terminating
+                    - Failed
+                  description: Where it is in its life.
+                reason:
+                  type: string
+                  description: Why it is in this phase, as one stable word.
+                message:
+                  type: string
+                  description: Why it is in this phase, for people.
+                endpoint:
+                  type: string
+                  description: "The first public address: a URL for http, else host:port."
+                endpoints:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - protocol
+                      - host
+                      - port
+                      - url
+                      - connect
+                    properties:
+                      name:
+                        type: string
+                        description: The name of the port.
+                      protocol:
+                        type: string
+                        enum:
+                          - http
+                          - tcp
+                          - udp
+                          - tls
+                        description: What it speaks.
+                      host:
+                        type: string
+                        description: The public host.
+                      port:
+                        type: integer
+                        minimum: 1
+                        maximum: 65535
+                        description: The public port.
+                      url:
+                        type: string
+                        description: The address as a URL.
+                      connect:
+                        type: string
+                        description: "What a player pastes: the URL, or a command."
+                  description: Every public address.
+                startedAt:
+                  type: string
+                  maxLength: 40
+                  pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                  format: date-time
+                  description: When it first ran, or was claimed.
+                expiresAt:
+                  type: string
+                  maxLength: 40
+                  pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                  format: date-time
+                  description: When it expires.
+                podName:
+                  type: string
+                  description: A pod of the main container.
+                templateRevision:
+                  type: string
+                  description: The ControllerRevision that it runs.
+                templateUid:
+                  type: string
+                  description: The UID of its template. It ends when that template is gone.
+                ttl:
+                  type: string
+                  description: The ttl of the revision that it started with. Absent when it is always on.
+                maxLifetime:
+                  type: string
+                  description: The maxLifetime of the revision that it started with.
+                workload:
+                  type: object
+                  required:
+                    - state
+                    - since
+                  properties:
+                    state:
+                      type: string
+                      enum:
+                        - Pending
+                        - Creating
+                        - Running
+                        - Unhealthy
+                      description: The state of the pods, whatever the clock says.
+                    since:
+                      type: string
+                      maxLength: 40
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                      format: date-time
+                      description: When it entered this state.
+                    reason:
+                      type: string
+                      description: What holds it, as one stable word.
+                    message:
+                      type: string
+                      description: What holds it, for people.
+                  description: What the instance controller last saw.
+                failure:
+                  type: object
+                  required:
+                    - at
+                    - reason
+                    - message
+                  properties:
+                    at:
+                      type: string
+                      maxLength: 40
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                      format: date-time
+                      description: When it was reached.
+                    reason:
+                      type: string
+                      description: Why, as one stable word.
+                    message:
+                      type: string
+                      description: Why, for people.
+                  description: Why it failed.
+                cutShort:
+                  type: object
+                  required:
+                    - at
+                    - reason
+                    - message
+                  properties:
+                    at:
+                      type: string
+                      maxLength: 40
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                      format: date-time
+                      description: When it was reached.
+                    reason:
+                      type: string
+                      description: Why, as one stable word.
+                    message:
+                      type: string
+                      description: Why, for people.
+                  description: Why it was ended before its time.
+                logTail:
+                  type: string
+                  description: The end of a failed instance's logs, with flags masked.
+                flagDigest:
+                  type: string
+                  description: The SHA-256 digest of its per-instance flag.
+                addresses:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: The cluster address behind each container's name.
+                extendCount:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: The extensions that have an event.
+                resetCount:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: The resets that have an event.
+                revisionResetCount:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: The reset at which templateRevision was chosen.
+                sequence:
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                  description: The number of its latest event.
+                events:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - sequence
+                      - kind
+                      - time
+                      - phase
+                    properties:
+                      sequence:
+                        type: integer
+                        minimum: 1
+                        maximum: 2147483647
+                        description: Its place among the events of this instance.
+                      kind:
+                        type: string
+                        enum:
+                          - pending
+                          - creating
+                          - running
+                          - unhealthy
+                          - expiring
+                          - extended
+                          - reset
+                          - expired
+                          - failed
+                          - deleted
+                        description: What happened.
+                      time:
+                        type: string
+                        maxLength: 40
+                        pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                        format: date-time
+                        description: When.
+                      phase:
+                        type: string
+                        enum:
+                          - Pending
+                          - Creating
+                          - Running
+                          - Unhealthy
+                          - Expiring
+                          - Expired
+                          - Terminating
+                          - Failed
+                        description: The phase at the time.
+                      reason:
+                        type: string
+                        description: The reason at the time.
+                      message:
+                        type: string
+                        description: The message at the time.
+                      startedAt:
+                        type: string
+                        maxLength: 40
+                        pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                        format: date-time
+                        description: The start at the time.
+                      expiresAt:
+                        type: string
+                        maxLength: 40
+                        pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                        format: date-time
+                        description: The expiry at the time.
+                  description: Recent events. Each stays at least until the event log has it.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: Why, as one stable word.
+                      message:
+                        type: string
+                        description: Why, for people.
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                        maximum: 2147483647
+                        description: The generation of the resource that was judged.
+                      lastTransitionTime:
+                        type: string
+                        maxLength: 40
+                        pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                        format: date-time
+                        description: When the status last changed.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  description: Ready, and Reachable.

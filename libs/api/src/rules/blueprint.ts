@@ -1,0 +1,107 @@
+import type { KubeObject } from '../meta';
+import type { ContainerSpec, PortSpec, Protocol } from '../resources/container';
+import type { InstanceMode, TemplateSpec } from '../resources/template';
+
+export const DEFAULTS = {
+  ttl: '30m',
+  startTimeout: '5m',
+  queueTimeout: '1h',
+  warmupLead: '5m',
+  flagKey: 'flag',
+  powDifficulty: 20,
+  powTtl: '5m',
+} as const;
+
+export type Port = PortSpec & { protocol: Protocol };
+
+export interface Container extends ContainerSpec {
+  name: string;
+  ports: Port[];
+  readiness: { type: 'tcp' | 'http' | 'none'; port?: number; path: string; periodSeconds: number };
+  unhealthyThreshold: number;
+  replicas: number;
+}
+
+type Carried =
+  | 'flagSecretRef'
+  | 'maxLifetime'
+  | 'network'
+  | 'imagePullSecrets'
+  | 'runtimeClassName'
+  | 'nodeSelector'
+  | 'tolerations';
+
+/** The part of a template that a live instance keeps, with the defaults filled in. */
+export interface Blueprint extends Pick<TemplateSpec, Carried> {
+  /** The main container comes first. */
+  containers: Container[];
+  flagMode: 'static' | 'perInstance';
+  /** Absent when the instance is always on. */
+  ttl?: string;
+  startTimeout: string;
+}
+
+/** A ControllerRevision that holds a blueprint. */
+export interface Revision extends KubeObject {
+  revision: number;
+  data: Blueprint;
+}
+
+export function modeOf(spec: TemplateSpec): InstanceMode {
+  return spec.instanceMode ?? 'perTeam';
+}
+
+export function isAlwaysOn(spec: TemplateSpec): boolean {
+  return modeOf(spec) === 'shared' && spec.shared?.alwaysOn === true;
+}
+
+export function transportOf({ protocol }: { protocol: Protocol }): 'tcp' | 'udp' {
+  return protocol === 'udp' ? 'udp' : 'tcp';
+}
+
+export const FLAG_PLACEHOLDER = '$(FLAG)';
+
+export function receivesFlag({ flag, files = [] }: ContainerSpec): boolean {
+  return Boolean(flag?.env ?? flag?.file) || files.some(({ content }) => content?.includes(FLAG_PLACEHOLDER));
+}
+
+function resolveContainer(spec: ContainerSpec, replicas: number): Container {
+  const ports = (spec.ports ?? []).map((port): Port => ({
+    ...port,
+    protocol: port.protocol ?? (port.name === 'http' ? 'http' : 'tcp'),
+  }));
+  const {
+    type,
+    path,
+    periodSeconds = 1,
+    port = ports.find((each) => transportOf(each) === 'tcp')?.containerPort,
+  } = spec.readiness ?? {};
+  return {
+    ...spec,
+    name: spec.name ?? 'main',
+    ports,
+    readiness: { type: type ?? (path ? 'http' : port ? 'tcp' : 'none'), port, path: path ?? '/', periodSeconds },
+    unhealthyThreshold: spec.unhealthyThreshold ?? 3,
+    replicas,
+  };
+}
+
+export function blueprintOf(spec: TemplateSpec): Blueprint {
+  const { flagSecretRef, maxLifetime, network, imagePullSecrets, runtimeClassName, nodeSelector, tolerations } = spec;
+  return {
+    containers: [
+      resolveContainer(spec.container, spec.shared?.replicas ?? 1),
+      ...(spec.companions ?? []).map((each) => resolveContainer(each, 1)),
+    ],
+    flagMode: spec.flagMode ?? 'static',
+    ttl: isAlwaysOn(spec) ? undefined : (spec.ttl ?? DEFAULTS.ttl),
+    startTimeout: spec.startTimeout ?? DEFAULTS.startTimeout,
+    flagSecretRef,
+    maxLifetime,
+    network,
+    imagePullSecrets,
+    runtimeClassName,
+    nodeSelector,
+    tolerations,
+  };
+}

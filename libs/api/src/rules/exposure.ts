@@ -1,0 +1,9 @@
+import type { Protocol } from '../resources/container';
+
+export const EXPOSURES = ['nodeport', 'ingress', 'gateway'] as const;
+export type Exposure = (typeof EXPOSURES)[number];
+
+/** Whether a port is reached by host name through a router, rather than by a NodePort. */
+export function isRouted({ protocol }: { protocol: Protocol }, exposure: Exposure): boolean {
+  return protocol === 'tls' || (protocol === 'http' && exposure !== 'nodeport');
+}

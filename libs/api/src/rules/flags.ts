@@ -1,0 +1,31 @@
+import { createHash, randomBytes } from 'node:crypto';
+
+/** The key of the flag in the Secret that each instance gets. */
+export const INSTANCE_FLAG_KEY = 'flag';
+
+/** A Secret made from a file ends in a line break that nobody means as part of the flag. */
+export function storedFlag(value: string | undefined): string | undefined {
+  return value?.replace(/[\r\n]+$/, '') || undefined;
+}
+
+export function hasBraces(flag: string): boolean {
+  return /\{.*\}$/s.test(flag);
+}
+
+export function personalFlag(base: string, random: string = randomBytes(12).toString('hex')): string {
+  return `${base.slice(0, -1)}${base.endsWith('{}') ? '' : '_'}${random}}`;
+}
+
+export function flagDigest(flag: string): string {
+  return createHash('sha256').update(flag).digest('hex');
+}
+
+/** Hides each flag, and anything else that looks like one of them. */
+export function maskFlags(text: string, flags: readonly string[]): string {
+  return flags.reduce((masked, flag) => {
+    const plain = masked.replaceAll(flag, '[flag]');
+    const [, prefix] = /^([\w-]+)\{.*\}$/s.exec(flag) ?? [];
+    // A log line or a tail can cut a flag short, so the closing brace is optional.
+    return prefix ? plain.replace(new RegExp(`${prefix}\\{[^}\\n]*\\}?`, 'g'), '[flag]') : plain;
+  }, text);
+}

@@ -1,0 +1,39 @@
+import { timestamp } from '../duration';
+import type { Draft } from '../meta';
+import { ANNOTATIONS, FINALIZER, LABELS, newInstanceName, teamKey } from '../names';
+import type { ChallengeInstance, InstanceSpec } from '../resources/instance';
+import type { ChallengeTemplate } from '../resources/template';
+
+export function instanceLabels(name: string, { templateRef, team }: InstanceSpec): Record<string, string> {
+  return {
+    [LABELS.instance]: name,
+    [LABELS.challenge]: templateRef,
+    ...(team !== undefined && { [LABELS.team]: teamKey(team) }),
+  };
+}
+
+/** It has its finalizer from the start, so that not even the quickest deletion goes unreported. */
+export function newInstance(
+  template: ChallengeTemplate,
+  terms: Omit<InstanceSpec, 'templateRef'>,
+  {
+    now,
+    requestId,
+    spare,
+    name = newInstanceName(template.metadata.name),
+  }: { now: number; requestId?: string; spare?: boolean; name?: string },
+): Draft<ChallengeInstance> {
+  const spec = { ...terms, templateRef: template.metadata.name };
+  const annotations = {
+    [ANNOTATIONS.requestedAt]: timestamp(now),
+    [ANNOTATIONS.templateUid]: template.metadata.uid,
+    ...(requestId && { [ANNOTATIONS.requestId]: requestId }),
+  };
+  const labels = { ...instanceLabels(name, spec), ...(spare && { [LABELS.spare]: 'true' }) };
+  return { metadata: { name, labels, annotations, finalizers: [FINALIZER] }, spec };
+}
+
+/** False for one that somebody applied with kubectl. */
+export function isMadeByKimo({ metadata }: ChallengeInstance): boolean {
+  return metadata.annotations?.[ANNOTATIONS.requestedAt] !== undefined;
+}

@@ -1,0 +1,131 @@
+import { timestamp } from '../duration';
+import { withCondition } from '../resources/condition';
+import type { ChallengeInstance, EventKind, InstanceStatus, Phase } from '../resources/instance';
+import { expiryOf, WARNING_MS } from './lifetime';
+import { hasEnded, isAnnounced, isOver, isRefused, isSpare } from './ownership';
+
+/** What a controller has observed. Everything else in the status follows from these, the spec and the clock. */
+export type Facts = Omit<
+  InstanceStatus,
+  'phase' | 'reason' | 'message' | 'endpoint' | 'startedAt' | 'expiresAt' | 'extendCount' | 'resetCount' | 'sequence'
+>;
+
+const EVENT_OF: Readonly<Record<Phase, EventKind>> = {
+  Pending: 'pending',
+  Creating: 'creating',
+  Running: 'running',
+  Unhealthy: 'unhealthy',
+  Expiring: 'expiring',
+  Expired: 'expired',
+  Terminating: 'deleted',
+  Failed: 'failed',
+};
+
+// A counter raised by hand must not flood the status.
+const MAX_CATCH_UP = 100;
+
+export function isUp(phase: Phase | undefined): boolean {
+  return phase === 'Running' || phase === 'Unhealthy' || phase === 'Expiring';
+}
+
+function phaseOf(instance: ChallengeInstance, status: InstanceStatus, expiry: number, now: number): Phase {
+  const { deletionTimestamp } = instance.metadata;
+  // A deletion is stamped to the second. One that came well before the expiry stays a deletion, however late it is seen.
+  const judgedAt = deletionTimestamp ? Math.min(now, Date.parse(deletionTimestamp) + 999) : now;
+  if (status.cutShort || judgedAt >= expiry) return 'Expired';
+  if (deletionTimestamp) return 'Terminating';
+  if (status.failure) return 'Failed';
+  const state = status.workload?.state ?? 'Pending';
+  const wasUp = isUp(instance.status?.phase) && isAnnounced(instance);
+  return isUp(state) && wasUp && now >= expiry - WARNING_MS ? 'Expiring' : state;
+}
+
+function explain(phase: Phase, { cutShort, failure, workload }: InstanceStatus): { reason?: string; message?: string } {
+  switch (phase) {
+    case 'Expired':
+      return cutShort ?? { reason: 'TtlElapsed', message: 'Its time is up.' };
+    case 'Terminating':
+      return { reason: 'Deleted', message: 'It was stopped.' };
+    case 'Failed':
+      return failure ?? {};
+    default:
+      return workload ?? {};
+  }
+}
+
+function withClockAndSpec(instance: ChallengeInstance, facts: Facts, now: number): InstanceStatus {
+  const { spec, status: before = {} } = instance;
+  const status: InstanceStatus = { ...before, ...facts, extendCount: spec.extendCount, resetCount: spec.resetCount };
+  if ((spec.resetCount ?? 0) > (before.resetCount ?? 0) && status.workload && status.workload.state !== 'Pending') {
+    status.workload = {
+      state: 'Creating',
+      since: timestamp(now),
+      reason: 'Reset',
+      message: 'Its pods are being replaced.',
+    };
+  }
+  if (!isSpare(instance))
+    status.startedAt ??= spec.claimedAt ?? (status.workload?.state === 'Running' ? timestamp(now) : undefined);
+  const expiry = expiryOf(spec, status);
+  const phase = phaseOf(instance, status, expiry, now);
+  const { reason, message } = explain(phase, status);
+  const [first] = status.endpoints ?? [];
+  const endpoint = first && (first.protocol === 'http' ? first.url : `${first.host}:${first.port}`);
+  return {
+    ...status,
+    phase,
+    reason,
+    message,
+    endpoint,
+    expiresAt: Number.isFinite(expiry) ? timestamp(expiry) : undefined,
+  };
+}
+
+function eventsBetween(instance: ChallengeInstance, after: InstanceStatus): EventKind[] {
+  const { status: before = {} } = instance;
+  if (isSpare(instance) || isRefused(instance) || !after.phase) return [];
+  // Nothing is known yet. Most instances go straight on to Creating.
+  if (after.phase === 'Pending' && !after.workload) return [];
+  const since = (count: 'extendCount' | 'resetCount'): number =>
+    Math.min(MAX_CATCH_UP, Math.max(0, (after[count] ?? 0) - (before[count] ?? 0)));
+  const prolonged = before.expiresAt !== undefined && (after.expiresAt ?? '') > before.expiresAt;
+  const requests = [
+    ...Array<EventKind>(Math.max(since('extendCount'), prolonged ? 1 : 0)).fill('extended'),
+    ...Array<EventKind>(since('resetCount')).fill('reset'),
+  ];
+  const change = EVENT_OF[after.phase];
+  if (!isAnnounced(instance)) return isOver(after.phase) ? [...requests, change] : [change, ...requests];
+  return after.phase === before.phase ? requests : [...requests, change];
+}
+
+/**
+ * The one place where a phase is decided. Each event is recorded in the status that causes it, so a single
+ * version-checked write stores both or neither.
+ */
+export function advance(instance: ChallengeInstance, facts: Facts, now: number): InstanceStatus {
+  if (instance.status && hasEnded(instance.status.phase)) return instance.status;
+  const status = withClockAndSpec(instance, facts, now);
+  const { phase = 'Pending', reason, message, startedAt, expiresAt, sequence = 0 } = status;
+  const snapshot = { time: timestamp(now), phase, reason, message, startedAt, expiresAt };
+  const events = eventsBetween(instance, status).map((kind, at) => ({
+    ...snapshot,
+    kind,
+    sequence: sequence + at + 1,
+  }));
+  const ready = {
+    type: 'Ready',
+    holds: !isOver(phase) && status.workload?.state === 'Running',
+    reason: reason ?? phase,
+    message,
+  };
+  return {
+    ...status,
+    ...(events.length > 0 && { sequence: sequence + events.length, events: [...(status.events ?? []), ...events] }),
+    conditions: withCondition(status.conditions, ready, instance.metadata.generation, now),
+  };
+}
+
+/** The instance as the next status write will leave it. */
+export function projected(instance: ChallengeInstance, now: number): ChallengeInstance & { status: InstanceStatus } {
+  return { ...instance, status: advance(instance, {}, now) };
+}

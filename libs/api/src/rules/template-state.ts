@@ -1,0 +1,21 @@
+import { currentCondition } from '../resources/condition';
+import type { ChallengeInstance } from '../resources/instance';
+import type { ChallengeTemplate } from '../resources/template';
+import { isLive, isSpare } from './ownership';
+
+/** The revision for new instances. There is none while the template is not ready, or has an edit not yet checked. */
+export function readyRevision(template: ChallengeTemplate): string | undefined {
+  return currentCondition(template, 'Ready')?.status === 'True' ? template.status?.revision : undefined;
+}
+
+export function isOutdated({ status }: ChallengeInstance, template: ChallengeTemplate | undefined): boolean {
+  const newest = template?.status?.revision;
+  return newest !== undefined && status?.templateRevision !== undefined && status.templateRevision !== newest;
+}
+
+/** The revision that an instance can be claimed for, if it is a spare that is ready to be. */
+export function claimableFor(instance: ChallengeInstance): string | undefined {
+  return isSpare(instance) && isLive(instance) && instance.status?.phase === 'Running'
+    ? instance.status.templateRevision
+    : undefined;
+}

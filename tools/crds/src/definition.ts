@@ -1,0 +1,45 @@
+import { GROUP, type Kind, schemaOf, VERSION } from '@kimo/api';
+
+export function definitionOf({ kind, plural, shortName, description, spec, status, columns, specRules }: Kind): object {
+  const openAPIV3Schema = {
+    type: 'object',
+    description,
+    required: ['spec'],
+    properties: {
+      apiVersion: { type: 'string', description: 'The version of this schema.' },
+      kind: { type: 'string', description: 'The kind of this resource.' },
+      // Names become label values, which hold 63 characters.
+      metadata: { type: 'object', properties: { name: { type: 'string', maxLength: 63 } } },
+      spec: { description: 'What is wanted.', ...schemaOf(spec), 'x-kubernetes-validations': specRules },
+      status: { description: 'What KIMO has observed.', ...schemaOf(status) },
+    },
+  };
+  const shown = [...columns, ['Age', 'date', '.metadata.creationTimestamp']];
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${GROUP}` },
+    spec: {
+      group: GROUP,
+      scope: 'Namespaced',
+      names: {
+        kind,
+        listKind: `${kind}List`,
+        plural,
+        singular: kind.toLowerCase(),
+        shortNames: [shortName],
+        categories: ['kimo'],
+      },
+      versions: [
+        {
+          name: VERSION,
+          served: true,
+          storage: true,
+          subresources: { status: {} },
+          additionalPrinterColumns: shown.map(([name, type, jsonPath]) => ({ name, type, jsonPath })),
+          schema: { openAPIV3Schema },
+        },
+      ],
+    },
+  };
+}
