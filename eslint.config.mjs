@@ -4,10 +4,10 @@ import tseslint from 'typescript-eslint';
 /** What each layer may import. Only libs/bus knows `nats`, so a change of client touches one library. */
 const layers = {
   contract: ['contract'],
-  runtime: ['contract', 'io'],
+  runtime: ['contract', 'io', 'runtime'],
   io: ['contract'],
   bus: ['contract', 'runtime'],
-  'controller-runtime': ['contract', 'runtime', 'io', 'bus'],
+  'controller-runtime': ['contract', 'runtime', 'io', 'bus', 'controller-runtime'],
   service: ['contract', 'runtime', 'io', 'bus', 'controller-runtime'],
   cluster: ['contract', 'io'],
   tool: ['contract', 'runtime', 'io', 'cluster', 'tool', 'testing'],

@@ -1,0 +1,3 @@
+export * from './instances';
+export { type Application, type Decision, ledgerName, type Proof, readLedger } from './ledger';
+export * from './ledgers';

@@ -1,0 +1,61 @@
+import type { AuthRequest, InstanceEvent, Principal } from '@kimo/backend';
+
+/** An event that the platform kept refusing. */
+export interface UndeliveredEvent {
+  readonly id: string;
+  readonly event: InstanceEvent;
+  readonly error: string;
+  readonly setAsideAt: string;
+}
+
+export interface ContainerLog {
+  readonly container: string;
+  readonly text: string;
+}
+
+/** Whose a per-instance flag is. */
+export interface FlagHolder {
+  readonly template: string;
+  readonly instance: string;
+  readonly team: string;
+  readonly player: string | null;
+}
+
+/** A flag that somebody other than its owner submitted. */
+export interface SharedFlag {
+  readonly template: string;
+  readonly time: string;
+  readonly submittedBy: { readonly team: string; readonly player: string | null };
+  readonly issuedTo: Omit<FlagHolder, 'template'>;
+}
+
+/** Each request subject, with what is asked and what is answered. The second word names who answers. */
+export interface Requests {
+  'kimo.adapter.authenticate': { ask: AuthRequest; answer: Principal };
+  'kimo.adapter.history': { ask: { team: string }; answer: InstanceEvent[] };
+  'kimo.adapter.undelivered': { ask: object; answer: UndeliveredEvent[] };
+  'kimo.adapter.resend': { ask: { id: string }; answer: null };
+  'kimo.adapter.shared-flags': { ask: object; answer: SharedFlag[] };
+  'kimo.instance-controller.logs': { ask: { name: string }; answer: ContainerLog[] };
+}
+
+export type Ask<Subject extends keyof Requests> = Requests[Subject]['ask'];
+export type Answer<Subject extends keyof Requests> = Requests[Subject]['answer'];
+
+export interface RequestContext {
+  readonly requestId?: string;
+}
+
+export interface EventContext extends RequestContext {
+  /** 1 on the first delivery. */
+  readonly attempt: number;
+  /** Where the instance's previous event is in the log, or 0. */
+  readonly previous: number;
+}
+
+/** Thrown by an event's handler to have it delivered again after a delay. */
+export class RetryLater extends Error {
+  constructor(readonly delayMs: number) {
+    super('retry later');
+  }
+}

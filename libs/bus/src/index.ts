@@ -1,0 +1,10 @@
+export * from './buckets';
+export * from './bus';
+export * from './bus-client';
+export * from './bus-server';
+export * from './contracts';
+export * from './event-log';
+export * from './flag-holder';
+export * from './handlers';
+export * from './providers';
+export { Storage } from './storage';

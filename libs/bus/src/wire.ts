@@ -1,0 +1,38 @@
+// The names and encodings that services agree on. They are stored in JetStream, so a change needs a migration.
+import { headers, type MsgHdrs, NatsError } from 'nats';
+import { type ProblemCode, type RefusalDetails, teamKey } from '@kimo/api';
+import { type InstanceEvent, instanceUidOf } from '@kimo/backend';
+
+export const STREAM = 'KIMO_EVENTS';
+export const ALL_EVENTS = 'kimo.events.>';
+export const CONSUMER = 'delivery';
+export const BUCKETS = {
+  cursors: 'kimo-cursors',
+  undelivered: 'kimo-undelivered',
+  flags: 'kimo-flags',
+  sharedFlags: 'kimo-shared-flags',
+} as const;
+export const HEADERS = { requestId: 'Kimo-Request-Id', previous: 'Kimo-Previous' } as const;
+export const JETSTREAM_ERRORS = { noMessage: 10037, noStream: 10059, wrongLastSequence: 10071 } as const;
+
+export type Reply = { value: unknown } | { refusal: { code: ProblemCode; message: string; details: RefusalDetails } };
+
+export function teamSubject(team: string | null, instanceUid = '*'): string {
+  return `kimo.events.${team === null ? 'shared' : teamKey(team)}.${instanceUid}`;
+}
+
+export function subjectOf(event: InstanceEvent): string {
+  return teamSubject(event.data.team, instanceUidOf(event));
+}
+
+export function headersOf(values: Readonly<Record<string, string | undefined>>): MsgHdrs {
+  const result = headers();
+  // A request id can come from an annotation, where anything may be written.
+  for (const [name, value] of Object.entries(values))
+    if (value) result.set(name, value.replace(/[^\w.-]/g, '').slice(0, 64));
+  return result;
+}
+
+export function isJetStreamError(error: unknown, code: number): boolean {
+  return error instanceof NatsError && error.api_error?.err_code === code;
+}

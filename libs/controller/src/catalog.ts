@@ -1,0 +1,42 @@
+import { Injectable } from '@nestjs/common';
+import { availability, type ChallengeSet, type ChallengeTemplate, nextBoundary, setsOf } from '@kimo/api';
+import { type Collection, SETS, TEMPLATES } from '@kimo/kube';
+import { Env, Watches } from '@kimo/service';
+
+/** The templates, and the sets that open and close them. */
+@Injectable()
+export class Catalog {
+  readonly templates: Collection<ChallengeTemplate>;
+  readonly sets: Collection<ChallengeSet>;
+  private readonly requireSet: boolean;
+
+  constructor(watches: Watches, env: Env) {
+    this.requireSet = env.flag('KIMO_REQUIRE_SET');
+    this.templates = watches.watch(TEMPLATES);
+    this.sets = watches.watch(SETS);
+  }
+
+  availability(
+    template: string,
+    now: number,
+    sets: readonly ChallengeSet[] = this.sets.list(),
+  ): 'open' | 'warming' | 'closed' {
+    return availability(template, sets, this.requireSet, now);
+  }
+
+  isOpen(template: string, now: number): boolean {
+    return this.availability(template, now) === 'open';
+  }
+
+  nextChange(template: string, now: number): number | undefined {
+    return nextBoundary(setsOf(template, this.sets.list()), now);
+  }
+
+  /** Calls the listener with each template whose schedule may have been edited. */
+  onScheduleChange(listener: (template: string) => void): void {
+    this.sets.onChange((set, { before, gone }) => {
+      if (!gone && before?.metadata.generation === set.metadata.generation) return;
+      for (const template of new Set([...set.spec.challenges, ...(before?.spec.challenges ?? [])])) listener(template);
+    });
+  }
+}

@@ -1,0 +1,8 @@
+export * from './catalog';
+export * from './loops';
+export * from './membership';
+export * from './outbox';
+export * from './providers';
+export * from './recorder';
+export * from './status';
+export { earliest, type WakeAt } from './work-queue';

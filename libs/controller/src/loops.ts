@@ -1,0 +1,84 @@
+import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Counter, Gauge } from 'prom-client';
+import { isStale } from '@kimo/kube';
+import { Log, Watches } from '@kimo/service';
+import { Membership } from './membership';
+import { type WakeAt, WorkQueue } from './work-queue';
+
+export interface LoopSpec {
+  readonly name: string;
+  /** Every key there is, for when this replica starts or takes over from another. */
+  readonly keys: () => Iterable<string>;
+  /** Gets a name, never an event, so it works everything out from the present state. */
+  readonly reconcile: (key: string) => Promise<WakeAt>;
+  readonly concurrency?: number;
+}
+
+export interface Loop {
+  enqueue(key: string): void;
+  enqueueAt(key: string, at: number): void;
+  /** Queues every key, behind real changes. */
+  enqueueAll(): void;
+}
+
+const queues = new Map<string, WorkQueue>();
+const reconciles = new Counter({
+  name: 'kimo_reconciles_total',
+  help: 'Passes of a reconciler.',
+  labelNames: ['loop', 'result'],
+});
+new Gauge({
+  name: 'kimo_queue_depth',
+  help: 'Keys that wait for a worker.',
+  labelNames: ['loop'],
+  collect() {
+    for (const [loop, queue] of queues) this.set({ loop }, queue.depth);
+  },
+});
+
+// Losing a race now and then is normal. Losing this many in a row is not.
+const QUIET_CONFLICTS = 8;
+
+/** Runs reconcilers over this replica's share of the keys, once every cache is in sync. */
+@Injectable()
+export class Loops implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  constructor(
+    private readonly watches: Watches,
+    private readonly membership: Membership,
+    private readonly log: Log,
+  ) {}
+
+  add({ name, keys, reconcile, concurrency = 16 }: LoopSpec): Loop {
+    for (const result of ['success', 'conflict', 'error']) reconciles.inc({ loop: name, result }, 0);
+    const queue = new WorkQueue({
+      concurrency,
+      work: async (key) => {
+        if (!this.membership.owns(key)) return undefined;
+        const wakeAt = await reconcile(key);
+        reconciles.inc({ loop: name, result: 'success' });
+        return wakeAt;
+      },
+      onError: (key, error, failures) => {
+        reconciles.inc({ loop: name, result: isStale(error) ? 'conflict' : 'error' });
+        if (!isStale(error) || failures > QUIET_CONFLICTS)
+          this.log.trouble(`the ${name} loop will retry`, error, { key });
+      },
+    });
+    queues.set(name, queue);
+    const enqueueAll = (): void => {
+      for (const key of keys()) queue.add(key, 'backlog');
+    };
+    this.membership.onChange(enqueueAll);
+    void this.watches.synced().then(enqueueAll);
+    return { enqueue: (key) => queue.add(key), enqueueAt: (key, at) => queue.addAt(key, at), enqueueAll };
+  }
+
+  onApplicationBootstrap(): void {
+    void this.watches.synced().then(() => queues.forEach((queue) => queue.start()));
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    await Promise.all([...queues.values()].map((queue) => queue.stop()));
+    await this.membership.leave();
+  }
+}

@@ -1,0 +1,34 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { API_VERSION, type Kind, type KubeObject, timestamp } from '@kimo/api';
+import { EVENTS } from '@kimo/kube';
+import { Log, ServiceSettings, Watches } from '@kimo/service';
+
+/** Kubernetes Events, for `kubectl describe`. Only trouble gets one: each is a write, and a good start needs none. */
+@Injectable()
+export class Recorder {
+  constructor(
+    private readonly watches: Watches,
+    private readonly settings: ServiceSettings,
+    private readonly log: Log,
+  ) {}
+
+  warn({ kind }: Kind, { metadata: { name, namespace, uid } }: KubeObject, reason: string, message: string): void {
+    const now = timestamp(Date.now());
+    const event = {
+      metadata: { name: `${name}.${randomBytes(8).toString('hex')}` },
+      involvedObject: { apiVersion: API_VERSION, kind, name, namespace, uid },
+      source: { component: this.settings.service },
+      type: 'Warning',
+      reason,
+      message: message.slice(0, 1_000),
+      firstTimestamp: now,
+      lastTimestamp: now,
+      count: 1,
+    };
+    this.watches
+      .api(EVENTS)
+      .create(event)
+      .catch((error: unknown) => this.log.trouble('cannot record an Event', error));
+  }
+}

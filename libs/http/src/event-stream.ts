@@ -1,0 +1,67 @@
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+import type { FastifyReply } from 'fastify';
+
+export interface StreamMessage {
+  readonly id?: string | number;
+  readonly event?: string;
+  readonly data: unknown;
+}
+
+// Proxies close a connection that says nothing for a minute or so.
+const HEARTBEAT_MS = 15_000;
+const MAX_BUFFERED_BYTES = 1024 * 1024;
+const DRAIN_DEADLINE_MS = 10_000;
+
+export function frame({ id, event, data }: StreamMessage): string {
+  return `${id === undefined ? '' : `id: ${id}\n`}${event ? `event: ${event}\n` : ''}data: ${JSON.stringify(data)}\n\n`;
+}
+
+/** Server-sent events with a bounded buffer. A reader that falls behind is dropped, and can reconnect. */
+export class EventStream {
+  readonly closed: AbortSignal;
+  private readonly response: ServerResponse;
+  private readonly closing = new AbortController();
+  private readonly allowance: number;
+
+  /** `opening` is sent first, and does not count as falling behind. */
+  constructor(reply: FastifyReply, opening = '') {
+    this.closed = this.closing.signal;
+    this.response = reply.hijack().raw;
+    this.allowance = MAX_BUFFERED_BYTES + Buffer.byteLength(opening);
+    const heartbeat = setInterval(() => this.write(':\n\n'), HEARTBEAT_MS);
+    this.closed.addEventListener('abort', () => clearInterval(heartbeat));
+    this.response.on('close', () => this.closing.abort());
+    this.response.writeHead(200, {
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-store',
+      'x-accel-buffering': 'no',
+    });
+    this.response.write(`retry: 1000\n\n${opening}`);
+    if (reply.request.method === 'HEAD') this.response.end();
+    // The reader may have left while its request was being authenticated.
+    if (reply.request.raw.socket.destroyed) queueMicrotask(() => this.close());
+  }
+
+  write(frames: string): void {
+    if (this.closed.aborted || this.response.writableEnded) return;
+    if (this.response.writableLength > this.allowance) this.close();
+    else this.response.write(frames);
+  }
+
+  /** For a source that can wait, such as a replay. */
+  async drained(): Promise<void> {
+    if (this.closed.aborted || !this.response.writableNeedDrain) return;
+    const deadline = setTimeout(() => this.close(), DRAIN_DEADLINE_MS);
+    await once(this.response, 'drain', { signal: this.closed }).catch(() => undefined);
+    clearTimeout(deadline);
+  }
+
+  close(): void {
+    if (this.closed.aborted) return;
+    this.closing.abort();
+    const { socket } = this.response;
+    if (this.response.writableLength > 0) this.response.destroy();
+    else this.response.end(() => socket?.end());
+  }
+}

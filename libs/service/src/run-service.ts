@@ -1,0 +1,54 @@
+import 'reflect-metadata';
+import type { DynamicModule, INestApplicationContext, NestApplicationOptions, Type } from '@nestjs/common';
+import { NestFactory } from '@nestjs/core';
+import { messageOf } from '@kimo/api';
+import { Env } from './env';
+import { Health } from './health';
+import { Log } from './log';
+import { serveOps } from './ops-server';
+import { ServiceSettings } from './service-settings';
+
+/** Turns the root module into a running application. */
+export type Launch = (root: DynamicModule, options: NestApplicationOptions) => Promise<INestApplicationContext>;
+
+// Within the 30 s that Kubernetes allows before it kills.
+const SHUTDOWN_DEADLINE_MS = 20_000;
+
+const withoutServers: Launch = (root, options) => NestFactory.createApplicationContext(root, options);
+
+/** The whole life of a service's process. This is the only reader of `process.env`. */
+export function runService(service: string, module: Type, launch: Launch = withoutServers): void {
+  start(service, module, launch).catch((error: unknown) => {
+    new Log(service, 'error').error(`cannot start: ${messageOf(error)}`);
+    process.exit(1);
+  });
+}
+
+async function start(service: string, module: Type, launch: Launch): Promise<void> {
+  const env = new Env(process.env);
+  const settings = new ServiceSettings(service, env);
+  const log = new Log(service, settings.logLevel);
+  const health = new Health();
+  const providers = [env, settings, log, health].map((useValue) => ({ provide: useValue.constructor, useValue }));
+  const root: DynamicModule = { module, global: true, providers, exports: providers };
+
+  await serveOps(settings, health);
+  const app = await launch(root, { logger: log.forNest(), abortOnError: false });
+  health.phase = 'serving';
+  log.info('started', { replica: settings.replica });
+
+  const stop = (): void => {
+    if (health.phase === 'stopping') return;
+    health.phase = 'stopping';
+    const fail = (error: unknown): never => {
+      log.error(`cannot stop cleanly: ${messageOf(error)}`);
+      process.exit(1);
+    };
+    setTimeout(fail, SHUTDOWN_DEADLINE_MS, 'work in progress did not end in time');
+    app.close().then(() => {
+      log.info('stopped');
+      process.exit(0);
+    }, fail);
+  };
+  process.on('SIGTERM', stop).on('SIGINT', stop);
+}
