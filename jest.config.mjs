@@ -15,7 +15,9 @@ const tier = (displayName, testRegex) => ({
   setupFiles: ['reflect-metadata'],
   transform: { '\\.(ts|m?js)$': ['@swc/jest', { swcrc: false, module: { type: 'commonjs' }, jsc }] },
   transformIgnorePatterns: [`/node_modules/(?!(.*/)?(${esmOnly})/)`],
-  moduleNameMapper: Object.fromEntries(Object.entries(paths).map(([name, [path]]) => [`^${name}$`, `<rootDir>/${path}`])),
+  moduleNameMapper: Object.fromEntries(
+    Object.entries(paths).map(([name, [path]]) => [`^${name}$`, `<rootDir>/${path}`]),
+  ),
 });
 
 export default {

@@ -1,4 +1,11 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { childName } from '../names';
+import type { ChallengeInstance } from '../resources/instance';
+
+/** Each reset has a Secret of its own, because a kubelet may serve a new pod from its cache of an old one. */
+export function instanceSecretName(instance: ChallengeInstance): string {
+  return childName(instance, `secret-${instance.spec.resetCount ?? 0}`);
+}
 
 /** The key of the flag in the Secret that each instance gets. */
 export const INSTANCE_FLAG_KEY = 'flag';

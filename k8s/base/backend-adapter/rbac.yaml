@@ -1,0 +1,27 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: backend-adapter
+  namespace: kimo-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: backend-adapter
+  namespace: kimo
+rules:
+  - apiGroups: [kimo.kimo.io]
+    resources: [challengetemplates, challengeinstances]
+    verbs: [list, watch]
+  - apiGroups: ['']
+    resources: [secrets]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: backend-adapter
+  namespace: kimo
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: backend-adapter }
+subjects:
+  - { kind: ServiceAccount, name: backend-adapter, namespace: kimo-system }

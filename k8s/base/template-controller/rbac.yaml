@@ -1,0 +1,62 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: template-controller
+  namespace: kimo-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: template-controller
+  namespace: kimo
+rules:
+  - apiGroups: [kimo.kimo.io]
+    resources: [challengetemplates]
+    verbs: [get, list, watch]
+  - apiGroups: [kimo.kimo.io]
+    resources: [challengetemplates/status, challengetemplates/finalizers]
+    verbs: [update]
+  - apiGroups: [kimo.kimo.io]
+    resources: [challengesets]
+    verbs: [list, watch]
+  - apiGroups: [kimo.kimo.io]
+    resources: [challengeinstances]
+    verbs: [get, list, watch, create, delete]
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: [list, watch, create, delete]
+  - apiGroups: ['']
+    resources: [secrets]
+    verbs: [get, list, watch]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: template-controller
+  namespace: kimo
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: template-controller }
+subjects:
+  - { kind: ServiceAccount, name: template-controller, namespace: kimo-system }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: template-controller
+  namespace: kimo-system
+rules:
+  # Replicas share the work through Leases.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, list, watch, create, patch, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: template-controller
+  namespace: kimo-system
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: template-controller }
+subjects:
+  - { kind: ServiceAccount, name: template-controller, namespace: kimo-system }
