@@ -1,0 +1,20 @@
+export const EXIT = {
+  /** The command ran and the answer is no: an invalid manifest, a failed check, a refused request. */
+  failed: 1,
+  /** The command was given something that it cannot use: an option, a setting or an unreadable file. */
+  usage: 2,
+  /** KIMO or the cluster did not answer. Trying again may help. */
+  unavailable: 3,
+  interrupted: 130,
+} as const;
+
+/** Ends the command with this message and exit code, and no stack trace. */
+export class CliError extends Error {
+  constructor(
+    readonly code: keyof typeof EXIT,
+    message: string,
+  ) {
+    super(message);
+    this.name = 'CliError';
+  }
+}

@@ -1,0 +1,8 @@
+import { Command } from 'commander';
+import { runProgram } from './program';
+
+const program = new Command('kimo').description('Write, check and run capture-the-flag challenges on KIMO.');
+
+// Each command is a function that adds itself: `addValidate(program);`.
+
+void runProgram(program);
