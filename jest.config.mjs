@@ -13,6 +13,7 @@ const tier = (displayName, testRegex) => ({
   testRegex,
   roots: ['<rootDir>/apps', '<rootDir>/libs', '<rootDir>/tools'],
   setupFiles: ['reflect-metadata'],
+  testEnvironment: '<rootDir>/tools/build/jest-environment.mjs',
   transform: { '\\.(ts|m?js)$': ['@swc/jest', { swcrc: false, module: { type: 'commonjs' }, jsc }] },
   transformIgnorePatterns: [`/node_modules/(?!(.*/)?(${esmOnly})/)`],
   moduleNameMapper: Object.fromEntries(

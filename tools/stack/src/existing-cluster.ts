@@ -1,0 +1,85 @@
+import { resolve } from 'node:path';
+import { FINALIZER } from '@kimo/api';
+import { type Cluster, ensurePrograms, type Say, waitFor } from '@kimo/cluster';
+import { hasStatus, INSTANCES, KubeClient, NAMESPACES, NODES } from '@kimo/kube';
+import { foundation, namespacesOf, STACK_LABEL } from './foundation';
+import { applyManifests, crdManifests, type Manifest, manifestPath } from './manifests';
+import type { Settings } from './services';
+
+const notEmbedded = (): Promise<never> => Promise.reject(new Error('That needs the embedded cluster.'));
+
+/** Installs the CRDs in somebody's own cluster. `stop` removes them, and all that a stack has put there. */
+export async function borrowCluster(file: string, settings: Settings, say?: Say): Promise<Cluster> {
+  const kubeconfig = resolve(file);
+  const client = KubeClient.fromFile(kubeconfig);
+  const { namespace, systemNamespace } = namespacesOf(settings);
+  for (const name of [systemNamespace, namespace]) {
+    const found = await client.api(NAMESPACES).get(name);
+    if (found && !found.metadata.labels?.[STACK_LABEL]) {
+      throw new Error(`The cluster has a namespace ${name} that \`kimo up\` did not make, and would delete on exit.`);
+    }
+  }
+  const path = await ensurePrograms(['kubectl'], say);
+  const nodes = await client.api(NODES).list();
+  const internal = nodes.flatMap(({ status }) => status?.addresses ?? []).filter(({ type }) => type === 'InternalIP');
+
+  // CRDs that were there before may hold somebody's objects.
+  const crds: Manifest[] = [];
+  for (const crd of crdManifests()) if (!(await exists(client, crd))) crds.push(crd);
+  await applyManifests(client, crds);
+
+  async function stop(): Promise<void> {
+    const made = foundation(settings).filter(({ metadata }) => !metadata.namespace);
+    await remove(client, made);
+    await waitFor(`the namespace ${namespace} to go`, async () => {
+      await releaseInstances(client, namespace);
+      return !(await Promise.all(made.map((manifest) => exists(client, manifest)))).includes(true);
+    });
+    await remove(client, crds);
+    client.close();
+  }
+
+  return {
+    kubeconfig,
+    path,
+    nodeAddress: internal[0]?.address ?? '',
+    clusterCidrs: [
+      ...nodes.flatMap(({ spec }) => spec?.podCIDRs ?? []),
+      ...internal.map(({ address }) => `${address}/${address.includes(':') ? 128 : 32}`),
+    ],
+    importImage: notEmbedded,
+    addOutsideHost: notEmbedded,
+    runOnNode: notEmbedded,
+    restartApiServer: notEmbedded,
+    compactEtcd: notEmbedded,
+    stop,
+  };
+}
+
+/** The controllers have stopped, so nothing else would take the finalizer off. */
+async function releaseInstances(client: KubeClient, namespace: string): Promise<void> {
+  const instances = client.api(INSTANCES, namespace);
+  for (const instance of await instances.list()) {
+    const finalizers = instance.metadata.finalizers?.filter((name) => name !== FINALIZER);
+    if (finalizers) await instances.patch(instance, { metadata: { finalizers } });
+  }
+}
+
+function exists(client: KubeClient, manifest: Manifest): Promise<boolean> {
+  return unlessMissing(client.text({ method: 'GET', path: manifestPath(manifest) }));
+}
+
+async function remove(client: KubeClient, manifests: readonly Manifest[]): Promise<void> {
+  for (const manifest of manifests)
+    await unlessMissing(client.text({ method: 'DELETE', path: manifestPath(manifest) }));
+}
+
+async function unlessMissing(call: Promise<unknown>): Promise<boolean> {
+  try {
+    await call;
+    return true;
+  } catch (error) {
+    if (hasStatus(error, 404)) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,11 @@
+import { join } from 'node:path';
+import { type Cluster, run } from '@kimo/cluster';
+
+/** Gives the output. A failure carries what kubectl printed. */
+export type Kubectl = (args: readonly string[], input?: string) => Promise<string>;
+
+/** kubectl as the cluster's administrator, with its cache under `dir`. */
+export function kubectlOf({ kubeconfig, path }: Pick<Cluster, 'kubeconfig' | 'path'>, dir: string): Kubectl {
+  const env = { ...process.env, KUBECONFIG: kubeconfig, PATH: path, KUBECACHEDIR: join(dir, 'kubectl-cache') };
+  return (args, input) => run(['kubectl', ...args], { env, input });
+}

@@ -1,0 +1,19 @@
+export type PodSecurityLevel = 'restricted' | 'baseline' | 'privileged';
+
+const BASELINE_CAPABILITIES =
+  'AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL MKNOD SETFCAP SETGID SETPCAP SETUID SYS_CHROOT'.split(' ');
+
+const FITS_RESTRICTED = new Set(['writableRoot', 'capability:NET_BIND_SERVICE']);
+const FITS_BASELINE = new Set([
+  ...FITS_RESTRICTED,
+  'root',
+  'privilegeEscalation',
+  ...BASELINE_CAPABILITIES.map((name) => `capability:${name}`),
+]);
+
+/** The strictest Pod Security Standard that admits pods with every exception in a KIMO_ALLOWED_EXCEPTIONS. */
+export function podSecurityFor(allowedExceptions = ''): PodSecurityLevel {
+  const exceptions = allowedExceptions.split(',').flatMap((name) => name.trim() || []);
+  if (exceptions.every((name) => FITS_RESTRICTED.has(name))) return 'restricted';
+  return exceptions.every((name) => FITS_BASELINE.has(name)) ? 'baseline' : 'privileged';
+}

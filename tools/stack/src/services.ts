@@ -1,0 +1,26 @@
+export const SERVICES = [
+  'gateway',
+  'backend-adapter',
+  'template-controller',
+  'instance-controller',
+  'lifecycle-controller',
+  'set-controller',
+  'fence-controller',
+] as const;
+
+export type Service = (typeof SERVICES)[number];
+
+/** The users in k8s/base/nats/users.conf. */
+export const NATS_USERS: readonly Service[] = [
+  'gateway',
+  'backend-adapter',
+  'instance-controller',
+  'lifecycle-controller',
+];
+
+/** Environment variables. An undefined or empty one is unset. */
+export type Settings = Readonly<Record<string, string | undefined>>;
+
+export function servesHttp(service: Service): boolean {
+  return service === 'gateway' || service === 'backend-adapter';
+}

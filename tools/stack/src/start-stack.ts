@@ -1,0 +1,126 @@
+import { join } from 'node:path';
+import { type Cluster, freePort, startCluster, startNats, Workspace } from '@kimo/cluster';
+import { KubeClient } from '@kimo/kube';
+import { clusterSettings } from './cluster-settings';
+import { natsUsers, newSecrets, serviceKubeconfig } from './credentials';
+import { borrowCluster } from './existing-cluster';
+import { foundation, namespacesOf } from './foundation';
+import { kubectlOf } from './kubectl';
+import { applyManifests, crdManifests } from './manifests';
+import { bundleOf, Replica } from './replica';
+import { servesHttp, type Service, SERVICES, type Settings } from './services';
+import type { Stack, StackOptions } from './stack';
+
+// All that the services inherit from the caller, so that no KIMO_ setting or kube context reaches them by accident.
+const INHERITED = ['PATH', 'TZ', 'NODE_EXTRA_CA_CERTS'];
+
+/** A cluster, NATS and the services, all ready. A start that fails leaves nothing behind. */
+export async function startStack(options: StackOptions): Promise<Stack> {
+  const { replicas = 1 } = options;
+  const countOf = (service: Service): number => (typeof replicas === 'number' ? replicas : (replicas[service] ?? 1));
+  const wanted = SERVICES.flatMap((service) => Array.from({ length: countOf(service) }, () => service));
+  wanted.forEach(bundleOf);
+  return Workspace.open(options.dir, '', async (workspace) => {
+    const stack = await build(workspace, options);
+    if (wanted.length > 0) options.say?.('Starting the services');
+    for (const service of wanted) (await stack.newReplica(service)).launch();
+    await stack.ready();
+    return stack;
+  });
+}
+
+function clusterFor(options: StackOptions, dir: string): Promise<Cluster> {
+  const { cluster, env = {}, say } = options;
+  if ('kubeconfig' in options) return borrowCluster(options.kubeconfig, env, say);
+  const manifests = [...crdManifests(), ...(cluster?.manifests ?? [])];
+  return startCluster({ say, ...cluster, nodes: options.nodes, dir, manifests });
+}
+
+async function build(workspace: Workspace, options: StackOptions): Promise<Stack> {
+  const { env = {}, say } = options;
+  const { dir } = workspace;
+  const namespaces = namespacesOf(env);
+  const secrets = newSecrets(env);
+  const cluster = await clusterFor(options, join(dir, 'cluster'));
+  workspace.defer(() => cluster.stop());
+  const nats = await startNats({ dir: join(dir, 'nats'), config: natsUsers(secrets), say });
+  workspace.defer(() => nats.stop());
+  const client = KubeClient.fromFile(cluster.kubeconfig);
+  workspace.defer(async () => client.close());
+
+  await applyManifests(client, foundation(env));
+  const view = await kubectlOf(cluster, dir)(['config', 'view', '--minify', '--flatten', '-o', 'json']);
+  const [entry] = (JSON.parse(view) as { clusters: [{ cluster: object }] }).clusters;
+  for (const service of SERVICES) {
+    workspace.write(
+      `kubeconfig/${service}`,
+      await serviceKubeconfig(client, entry.cluster, { ...namespaces, service }),
+    );
+  }
+  await workspace.until('the namespace to take pods', () =>
+    client.text({ method: 'GET', path: `/api/v1/namespaces/${namespaces.namespace}/serviceaccounts/default` }),
+  );
+
+  const common: Settings = {
+    ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+    ...clusterSettings(cluster, 'nodes' in options && options.nodes === 'simulated'),
+    KIMO_LISTEN_HOST: '127.0.0.1',
+    KIMO_ADMIN_TOKEN: secrets.adminToken,
+    KIMO_JWT_SECRET: secrets.jwtSecret,
+    ...env,
+    ...(await options.prepare?.(cluster, client)),
+  };
+  const all: Replica[] = [];
+  const made = new Map<Service, number>();
+  workspace.defer(async () => void (await Promise.all(all.map((replica) => replica.kill()))));
+
+  const stack: Stack = {
+    ...namespaces,
+    dir,
+    cluster,
+    client,
+    nats,
+    secrets,
+    replicas: (service) => all.filter((replica) => !service || replica.service === service),
+    replica(service, index = 0) {
+      const replica = all.find(({ name }) => name === `${service}-${index}`);
+      if (!replica) throw new Error(`The stack has no replica ${index} of ${service}.`);
+      return replica;
+    },
+    async newReplica(service, own) {
+      const index = made.get(service) ?? 0;
+      made.set(service, index + 1);
+      const name = `${service}-${index}`;
+      const chosenPort = index === 0 ? options.ports?.[service] : undefined;
+      const access = {
+        KUBECONFIG: stack.kubeconfigOf(service),
+        KIMO_NATS_URL: nats.url,
+        KIMO_NATS_USER: undefined,
+        KIMO_NATS_PASSWORD: secrets.natsPasswords[service],
+      };
+      const replica = new Replica({
+        service,
+        name,
+        opsPort: await freePort(),
+        port: servesHttp(service) ? (chosenPort ?? (await freePort())) : undefined,
+        logFile: join(dir, 'log', `${name}.log`),
+        settings: { ...common, ...access, ...own },
+      });
+      all.push(replica);
+      return replica;
+    },
+    async addReplica(service, own) {
+      const replica = await stack.newReplica(service, own);
+      await replica.start();
+      return replica;
+    },
+    gatewayUrl: (index) => stack.replica('gateway', index).url,
+    adapterUrl: (index) => stack.replica('backend-adapter', index).url,
+    kubeconfigOf: (service) => join(dir, 'kubeconfig', service),
+    async ready() {
+      await Promise.all(all.filter(({ shouldRun }) => shouldRun).map((replica) => replica.ready()));
+    },
+    stop: () => workspace.close(),
+  };
+  return stack;
+}
