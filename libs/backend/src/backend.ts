@@ -42,6 +42,12 @@ export class Unavailable extends Refusal {
   constructor(message: string, retryAfterSeconds?: number) {
     super('backend_unavailable', message, { retryAfterSeconds });
   }
+
+  /** The cause goes to the log, and never to the caller. */
+  because(cause: unknown): this {
+    this.cause = cause;
+    return this;
+  }
 }
 
 /** The platform understood an event and refused it. After a few of these it is set aside. */

@@ -45,7 +45,7 @@ export class BusServer extends Server implements CustomTransportStrategy {
   async close(): Promise<void> {
     this.stopping.abort();
     // What is cut off here is unacknowledged, and goes to another replica.
-    await Promise.race([Promise.all([...this.working, ...this.delivering]), delay(12_000)]);
+    await Promise.race([Promise.all([...this.working, ...this.delivering]), delay(12_000, undefined, { ref: false })]);
   }
 
   on(): never {

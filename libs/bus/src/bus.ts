@@ -15,7 +15,8 @@ import { Env, Log, missing, ServiceSettings, SettingError } from '@kimo/service'
 
 const connected = new Gauge({ name: 'kimo_nats_connected', help: '1 while this replica is connected to NATS.' });
 
-const JETSTREAM = { timeout: 5_000 };
+// With checkAPI, every read of a bucket would first ask for the account's details.
+const JETSTREAM = { timeout: 5_000, checkAPI: false };
 const RETRY = { firstMs: 100, maxMs: 1_000 };
 
 function connectionOptions(env: Env, service: string): ConnectionOptions {
@@ -80,7 +81,7 @@ export class Bus implements OnApplicationBootstrap, OnApplicationShutdown {
   }
 
   manager(): Promise<JetStreamManager> {
-    return this.connection.jetstreamManager({ ...JETSTREAM, checkAPI: false });
+    return this.connection.jetstreamManager(JETSTREAM);
   }
 
   /** Runs on every connection and reconnection, with a signal that aborts when it is lost. */

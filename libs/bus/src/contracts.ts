@@ -29,6 +29,13 @@ export interface SharedFlag {
   readonly issuedTo: Omit<FlagHolder, 'template'>;
 }
 
+/** An owner's instance of a template, as a platform names it. */
+export interface Holding {
+  readonly template: string;
+  readonly team: string;
+  readonly player?: string;
+}
+
 /** Each request subject, with what is asked and what is answered. The second word names who answers. */
 export interface Requests {
   'kimo.adapter.authenticate': { ask: AuthRequest; answer: Principal };
@@ -36,6 +43,7 @@ export interface Requests {
   'kimo.adapter.undelivered': { ask: object; answer: UndeliveredEvent[] };
   'kimo.adapter.resend': { ask: { id: string }; answer: null };
   'kimo.adapter.shared-flags': { ask: object; answer: SharedFlag[] };
+  'kimo.gateway.stop': { ask: Holding; answer: null };
   'kimo.instance-controller.logs': { ask: { name: string }; answer: ContainerLog[] };
 }
 

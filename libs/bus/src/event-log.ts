@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { DeliverPolicy, type MsgRequest, type StoredMsg } from 'nats';
 import type { InstanceEvent } from '@kimo/backend';
 import { Bus } from './bus';
-import { isJetStreamError, JETSTREAM_ERRORS, STREAM, subjectOf, teamSubject } from './wire';
+import { asOutage, isJetStreamError, JETSTREAM_ERRORS, STREAM, subjectOf, teamSubject } from './wire';
 
 export interface LoggedEvent {
   /** Its place in the whole log. */
@@ -30,7 +30,7 @@ export class EventLog {
   }
 
   async end(): Promise<number> {
-    return (await (await this.bus.manager()).streams.info(STREAM)).state.last_seq;
+    return (await (await this.bus.manager()).streams.info(STREAM).catch(asOutage)).state.last_seq;
   }
 
   /** A team's newest events, oldest first. */
@@ -66,8 +66,7 @@ export class EventLog {
     try {
       return logged(await (await this.bus.manager()).streams.getMessage(STREAM, request));
     } catch (error) {
-      if (isJetStreamError(error, JETSTREAM_ERRORS.noMessage)) return undefined;
-      throw error;
+      return isJetStreamError(error, JETSTREAM_ERRORS.noMessage) ? undefined : asOutage(error);
     }
   }
 }

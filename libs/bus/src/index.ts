@@ -6,5 +6,6 @@ export * from './contracts';
 export * from './event-log';
 export * from './flag-holder';
 export * from './handlers';
+export * from './listing';
 export * from './providers';
 export { Storage } from './storage';

@@ -1,7 +1,7 @@
 // The names and encodings that services agree on. They are stored in JetStream, so a change needs a migration.
 import { headers, type MsgHdrs, NatsError } from 'nats';
 import { type ProblemCode, type RefusalDetails, teamKey } from '@kimo/api';
-import { type InstanceEvent, instanceUidOf } from '@kimo/backend';
+import { type InstanceEvent, instanceUidOf, Unavailable } from '@kimo/backend';
 
 export const STREAM = 'KIMO_EVENTS';
 export const ALL_EVENTS = 'kimo.events.>';
@@ -31,6 +31,12 @@ export function headersOf(values: Readonly<Record<string, string | undefined>>):
   for (const [name, value] of Object.entries(values))
     if (value) result.set(name, value.replace(/[^\w.-]/g, '').slice(0, 64));
   return result;
+}
+
+/** A timeout or a missing stream is a 503 to whoever asked, never a 500. */
+export function asOutage(error: unknown): never {
+  if (!(error instanceof NatsError)) throw error;
+  throw new Unavailable('The message bus does not answer. Try again in a moment.').because(error);
 }
 
 export function isJetStreamError(error: unknown, code: number): boolean {

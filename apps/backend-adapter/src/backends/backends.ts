@@ -1,0 +1,17 @@
+import type { Backend } from '@kimo/backend';
+import type { Env } from '@kimo/service';
+import { GenericBackend } from './generic/generic-backend';
+
+/** The injection token of the chosen Backend. */
+export const BACKEND = Symbol('Backend');
+
+/** Each reads its own settings. A new backend is one more line. */
+export const BACKENDS = {
+  generic: GenericBackend,
+} satisfies Record<string, new (env: Env) => Backend>;
+
+export type BackendName = keyof typeof BACKENDS;
+
+export function chooseBackend(env: Env): Backend {
+  return new BACKENDS[env.choice('KIMO_BACKEND', Object.keys(BACKENDS) as BackendName[]) ?? 'generic'](env);
+}

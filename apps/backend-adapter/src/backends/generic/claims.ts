@@ -1,0 +1,17 @@
+import type { JWTPayload } from 'jose';
+import { ownerId } from '@kimo/api';
+import { type Principal, SOLO_PREFIX, Unauthenticated } from '@kimo/backend';
+
+function idClaim(name: string, value: unknown): string {
+  if (typeof value !== 'string' || !ownerId.accepts(value))
+    throw new Unauthenticated(`The token's "${name}" claim must be ${ownerId.expected}.`);
+  if (value.startsWith(SOLO_PREFIX))
+    throw new Unauthenticated(`The token's "${name}" claim must not start with "${SOLO_PREFIX}".`);
+  return value;
+}
+
+export function principalOf({ sub, team, admin }: JWTPayload): Principal {
+  const player = idClaim('sub', sub);
+  const alone = team === undefined || team === null;
+  return { player, team: alone ? `${SOLO_PREFIX}${player}` : idClaim('team', team), admin: admin === true };
+}

@@ -1,0 +1,62 @@
+import { Injectable } from '@nestjs/common';
+import {
+  type ChallengeInstance,
+  type ChallengeTemplate,
+  DEFAULTS,
+  type FlagSecretRef,
+  INSTANCE_FLAG_KEY,
+  instanceSecretName,
+  isLive,
+  Refusal,
+  storedFlag,
+} from '@kimo/api';
+import { type Collection, INSTANCES, SECRETS, secretValue, TEMPLATES } from '@kimo/kube';
+import { Watches } from '@kimo/service';
+
+function lean({ metadata, spec, status }: ChallengeInstance): ChallengeInstance {
+  return { metadata, spec, status: { phase: status?.phase, flagDigest: status?.flagDigest } };
+}
+
+/** What the adapter reads from Kubernetes: templates, who holds which instance, and flags, which it never caches. */
+@Injectable()
+export class Challenges {
+  private readonly templates: Collection<ChallengeTemplate>;
+  private readonly instances: Collection<ChallengeInstance>;
+
+  constructor(private readonly watches: Watches) {
+    this.templates = watches.watch(TEMPLATES);
+    this.instances = watches.watch(INSTANCES, {
+      trim: lean,
+      indexes: { flag: ({ status }) => status?.flagDigest, team: ({ spec }) => spec.team },
+    });
+  }
+
+  template(name: string): ChallengeTemplate | undefined {
+    return this.synced(this.templates).get(name);
+  }
+
+  withFlag(digest: string): ChallengeInstance[] {
+    return this.synced(this.instances).find('flag', digest);
+  }
+
+  liveOf(team: string, template: string): ChallengeInstance[] {
+    return this.synced(this.instances)
+      .find('team', team)
+      .filter((instance) => instance.spec.templateRef === template && isLive(instance));
+  }
+
+  async flagAt({ name, key = DEFAULTS.flagKey }: FlagSecretRef): Promise<string | undefined> {
+    return storedFlag(secretValue(await this.watches.api(SECRETS).get(name), key));
+  }
+
+  /** Nothing when none of its containers receives a flag. */
+  flagOf(instance: ChallengeInstance): Promise<string | undefined> {
+    return this.flagAt({ name: instanceSecretName(instance), key: INSTANCE_FLAG_KEY });
+  }
+
+  // An empty cache would call every flag incorrect.
+  private synced<T extends { hasSynced: boolean }>(cache: T): T {
+    if (cache.hasSynced) return cache;
+    throw new Refusal('cluster_unavailable', 'KIMO has not read the cluster yet. Try again in a moment.');
+  }
+}

@@ -1,0 +1,39 @@
+import { Ctx, Payload } from '@nestjs/microservices';
+import type { InstanceEvent } from '@kimo/backend';
+import {
+  Answers,
+  type Ask,
+  Buckets,
+  BusController,
+  type EventContext,
+  MAX_LISTED,
+  newestThatFit,
+  OnInstanceEvent,
+  type RequestContext,
+  type UndeliveredEvent,
+} from '@kimo/bus';
+import { Delivery } from './delivery';
+
+@BusController()
+export class DeliveryHandler {
+  constructor(
+    private readonly delivery: Delivery,
+    private readonly buckets: Buckets,
+  ) {}
+
+  @OnInstanceEvent()
+  deliver(@Payload() event: InstanceEvent, @Ctx() context: EventContext): Promise<void> {
+    return this.delivery.deliver(event, context);
+  }
+
+  @Answers('kimo.adapter.undelivered')
+  async undelivered(): Promise<UndeliveredEvent[]> {
+    return newestThatFit(await this.buckets.undelivered.newest(MAX_LISTED));
+  }
+
+  @Answers('kimo.adapter.resend')
+  async resend(@Payload() { id }: Ask<'kimo.adapter.resend'>, @Ctx() context: RequestContext): Promise<null> {
+    await this.delivery.resend(id, context);
+    return null;
+  }
+}

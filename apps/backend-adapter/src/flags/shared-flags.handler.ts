@@ -1,0 +1,11 @@
+import { Answers, Buckets, BusController, MAX_LISTED, newestThatFit, type SharedFlag } from '@kimo/bus';
+
+@BusController()
+export class SharedFlagsHandler {
+  constructor(private readonly buckets: Buckets) {}
+
+  @Answers('kimo.adapter.shared-flags')
+  async list(): Promise<SharedFlag[]> {
+    return newestThatFit(await this.buckets.sharedFlags.newest(MAX_LISTED));
+  }
+}

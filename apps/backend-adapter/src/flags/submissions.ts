@@ -1,0 +1,64 @@
+import { Injectable } from '@nestjs/common';
+import { Counter } from 'prom-client';
+import { digest, timestamp } from '@kimo/api';
+import { Buckets, BusClient, type SharedFlag } from '@kimo/bus';
+import { Log } from '@kimo/service';
+import { Challenges } from '../challenges';
+import { FlagJudge, isSubmitter, type Verdict } from './flag-judge';
+import type { Submission } from './submission';
+
+const verdicts = new Counter({
+  name: 'kimo_flag_verdicts_total',
+  help: 'Flags that were verified.',
+  labelNames: ['result'],
+});
+for (const result of ['correct', 'incorrect', 'shared']) verdicts.inc({ result }, 0);
+
+/** `stopped` is there only when a stop was asked for and failed: that must not cost a team its solve. */
+export type Outcome = Verdict & { readonly stopped?: false };
+
+/** Judges a submission and acts on the verdict. */
+@Injectable()
+export class Submissions {
+  constructor(
+    private readonly judge: FlagJudge,
+    private readonly challenges: Challenges,
+    private readonly buckets: Buckets,
+    private readonly client: BusClient,
+    private readonly log: Log,
+  ) {}
+
+  async verify(submission: Submission, requestId: string): Promise<Outcome> {
+    const verdict = await this.judge.judge(submission);
+    verdicts.inc({ result: verdict.result });
+    if (verdict.result === 'shared') await this.record(submission, verdict.issuedTo, requestId);
+    if (verdict.result !== 'correct' || !submission.stop) return verdict;
+    try {
+      await this.stop(submission, requestId);
+      return verdict;
+    } catch (error) {
+      this.log.trouble('cannot stop a solved instance', error, { requestId });
+      return { ...verdict, stopped: false };
+    }
+  }
+
+  /** One case for each submitter and flag, however often it is submitted. */
+  private async record(
+    { template, team, player }: Submission,
+    issuedTo: SharedFlag['issuedTo'],
+    requestId: string,
+  ): Promise<void> {
+    const shared = { template, submittedBy: { team, player: player ?? null }, issuedTo };
+    if (await this.buckets.sharedFlags.swap(digest(40, shared), { ...shared, time: timestamp(Date.now()) }, 0))
+      this.log.warn("a team submitted another's flag", { ...shared, requestId });
+  }
+
+  private async stop(submission: Submission, requestId: string): Promise<void> {
+    const { team, template } = submission;
+    const solved = this.challenges
+      .liveOf(team, template)
+      .filter(({ spec }) => isSubmitter(this.challenges.template(template), spec, submission));
+    for (const { spec } of solved)
+      await this.client.request('kimo.gateway.stop', { team, player: spec.player, template }, { requestId });
+  }
+}
