@@ -1,4 +1,5 @@
 export { type Caller, playerToken, type Secrets } from './credentials';
+export { exampleManifests } from './examples';
 export { type Kubectl, kubectlOf } from './kubectl';
 export { applyManifests, crdManifests, type Manifest, parseManifests, readManifests } from './manifests';
 export { podSecurityFor } from './pod-security';
@@ -6,3 +7,4 @@ export { bundleOf, Replica } from './replica';
 export { NATS_USERS, type Service, SERVICES, type Settings } from './services';
 export type { Stack, StackOptions, StackSettings } from './stack';
 export { startStack } from './start-stack';
+export { welcome } from './welcome';

@@ -21,6 +21,8 @@ export interface StackSettings {
   ports?: Partial<Record<Service, number>>;
   cluster?: Partial<ClusterOptions>;
   say?: Say;
+  /** Gives up the start at its next step. */
+  signal?: AbortSignal;
 }
 
 export type StackOptions = Placement & StackSettings;

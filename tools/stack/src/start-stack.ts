@@ -22,6 +22,7 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   wanted.forEach(bundleOf);
   return Workspace.open(options.dir, '', async (workspace) => {
     const stack = await build(workspace, options);
+    options.signal?.throwIfAborted();
     if (wanted.length > 0) options.say?.('Starting the services');
     for (const service of wanted) (await stack.newReplica(service)).launch();
     await stack.ready();
@@ -43,6 +44,7 @@ async function build(workspace: Workspace, options: StackOptions): Promise<Stack
   const secrets = newSecrets(env);
   const cluster = await clusterFor(options, join(dir, 'cluster'));
   workspace.defer(() => cluster.stop());
+  options.signal?.throwIfAborted();
   const nats = await startNats({ dir: join(dir, 'nats'), config: natsUsers(secrets), say });
   workspace.defer(() => nats.stop());
   const client = KubeClient.fromFile(cluster.kubeconfig);

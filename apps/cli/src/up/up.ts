@@ -1,0 +1,119 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import { isPortFree, waitFor } from '@kimo/cluster';
+import { Env, exposureSetting } from '@kimo/service';
+import {
+  applyManifests,
+  exampleManifests,
+  kubectlOf,
+  playerToken,
+  type Stack,
+  type StackOptions,
+  startStack,
+  welcome,
+} from '@kimo/stack';
+import { CliError } from '../exit';
+import { envFile } from './env-file';
+import { interruption } from './interruption';
+
+interface UpOptions {
+  readonly kubeconfig?: string;
+  readonly ingress?: boolean;
+}
+
+const STATE_DIR = '.kimo';
+const RESTART_DELAY_MS = 1_000;
+
+const say = (line: string): void => void process.stdout.write(`${line}\n`);
+
+export function addUp(program: Command): void {
+  program
+    .command('up')
+    .description('Run KIMO and its examples on this machine until Ctrl-C. KIMO_* variables reach the services.')
+    .option('--kubeconfig <file>', 'use this cluster instead of the embedded one')
+    .option('--ingress', 'give the embedded node Traefik and CoreDNS')
+    .action(up);
+}
+
+async function up(options: UpOptions): Promise<void> {
+  const signal = interruption();
+  const interrupted = once(signal, 'abort').then(() => say('Stopping'));
+  let stack: Stack | undefined;
+  try {
+    stack = await startStack({ ...(await stackOptions(options)), signal });
+    await applyExamples(stack, options, signal);
+    restartCrashed(stack, signal);
+    await announce(stack);
+    await interrupted;
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  } finally {
+    await stack?.stop();
+  }
+}
+
+async function stackOptions({ kubeconfig, ingress }: UpOptions): Promise<StackOptions> {
+  if (kubeconfig !== undefined && !existsSync(kubeconfig)) {
+    throw new CliError('usage', `--kubeconfig must name a file, and there is no ${kubeconfig}`);
+  }
+  const env = new Env(process.env);
+  const ifFree = async (port: number): Promise<number | undefined> => ((await isPortFree(port)) ? port : undefined);
+  const gateway = env.port('KIMO_PORT') ?? (await ifFree(8080));
+  return {
+    ...(kubeconfig === undefined ? { nodes: 'real' } : { kubeconfig }),
+    dir: STATE_DIR,
+    env: Object.fromEntries(Object.entries(process.env).filter(([name, value]) => name.startsWith('KIMO_') && value)),
+    ports: { gateway, 'backend-adapter': gateway === 8081 ? undefined : await ifFree(8081) },
+    cluster: { fastDisk: true, ingress: ingress || exposureSetting(env) !== 'nodeport' },
+    say,
+  };
+}
+
+async function applyExamples(stack: Stack, { kubeconfig }: UpOptions, signal: AbortSignal): Promise<void> {
+  const { client, cluster, dir, namespace, secrets } = stack;
+  const embedded = kubeconfig === undefined;
+  await applyManifests(client, await exampleManifests(kubectlOf(cluster, dir), { namespace, embedded }));
+  const headers = { authorization: `Bearer ${secrets.adminToken}` };
+  for (const name of ['demo-web', 'demo-tcp']) {
+    const isReady = async (): Promise<boolean | undefined> => {
+      const response = await fetch(`${stack.gatewayUrl()}/api/v1/templates/${name}`, { headers });
+      return ((await response.json()) as { ready?: boolean }).ready;
+    };
+    await waitFor(`the example ${name}`, isReady, { signal });
+  }
+}
+
+/** As a Deployment would. */
+function restartCrashed(stack: Stack, stopping: AbortSignal): void {
+  for (const replica of stack.replicas()) {
+    replica.onCrash = () => {
+      say(`${replica.service} has ended, and will be started again. Its log is in ${STATE_DIR}/log.`);
+      setTimeout(() => stopping.aborted || replica.launch(), RESTART_DELAY_MS).unref();
+    };
+  }
+}
+
+async function announce(stack: Stack): Promise<void> {
+  const { adminToken, jwtSecret } = stack.secrets;
+  const token = await playerToken(jwtSecret, { team: 'demo', player: 'demo' });
+  const variables = {
+    KIMO_URL: stack.gatewayUrl(),
+    KIMO_ADAPTER_URL: stack.adapterUrl(),
+    KIMO_NAMESPACE: stack.namespace,
+    KIMO_TOKEN: token,
+    KIMO_ADMIN_TOKEN: adminToken,
+    KIMO_JWT_SECRET: jwtSecret,
+    KUBECONFIG: stack.cluster.kubeconfig,
+    PATH: stack.cluster.path,
+  };
+  // Scripts wait for this file, so it appears whole.
+  const file = join(stack.dir, 'env');
+  await writeFile(`${file}.new`, envFile(variables), { mode: 0o600 });
+  await rename(`${file}.new`, file);
+  say(`\n${welcome({ url: stack.gatewayUrl(), playerToken: token, adminToken })}`);
+  say(`For kubectl and kimo in another shell: . ${STATE_DIR}/env`);
+  say(`Logs are in ${STATE_DIR}/log. Ctrl-C stops and removes everything.`);
+}

@@ -1,0 +1,9 @@
+// `npm start`: set up, then `kimo up` in this same process, so that it gets the signals.
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { ROOT, setUp } from './set-up.mjs';
+
+setUp();
+const cli = join(ROOT, 'dist/cli/main.mjs');
+process.argv.splice(1, 1, cli, 'up');
+await import(pathToFileURL(cli).href);

@@ -1,0 +1,62 @@
+// `npm test [-- <arguments for Jest>]`: set up, then every tier. With --checks, the static checks come first.
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setUp, succeeds } from './set-up.mjs';
+
+const CHECKS = ['lint', 'typecheck', 'crds:check'];
+
+const onLinux = process.platform === 'linux';
+const TIERS = [
+  { name: 'unit', workers: availableParallelism() },
+  // Each worker has a Kubernetes of its own.
+  {
+    name: 'integration',
+    workers: Math.min(availableParallelism(), 4),
+    obstacle: !onLinux && 'the Kubernetes API server is released for Linux only',
+  },
+  {
+    name: 'e2e',
+    workers: 1,
+    obstacle: !(onLinux && process.getuid() === 0) && 'real pods need Linux and root',
+  },
+];
+
+const jestArguments = process.argv.slice(2).filter((argument) => argument !== '--checks');
+
+function runCheck(name) {
+  const passed = succeeds('npm', ['run', name]);
+  return { passed: Number(passed), failed: Number(!passed) };
+}
+
+function runTier({ name, workers, obstacle }) {
+  if (obstacle) return { passed: 0, failed: process.env.CI ? 1 : 0, note: `cannot run, as ${obstacle}` };
+  const dir = mkdtempSync(join(tmpdir(), 'kimo-results-'));
+  const file = join(dir, 'results.json');
+  const options = [`--selectProjects=${name}`, `--maxWorkers=${workers}`, '--json', `--outputFile=${file}`];
+  const filter = jestArguments.length > 0 ? ['--passWithNoTests', ...jestArguments] : [];
+  const ok = succeeds('npx', ['jest', ...options, ...filter]);
+  const results = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : {};
+  rmSync(dir, { recursive: true });
+  const { numPassedTests = 0, numFailedTests = 0, numRuntimeErrorTestSuites = 0 } = results;
+  return { passed: numPassedTests, failed: Math.max(numFailedTests + numRuntimeErrorTestSuites, ok ? 0 : 1) };
+}
+
+function timed(name, step) {
+  const start = performance.now();
+  return { name, ...step(), seconds: Math.round((performance.now() - start) / 1000) };
+}
+
+setUp();
+const outcomes = [
+  ...(process.argv.includes('--checks') ? CHECKS : []).map((name) => timed(name, () => runCheck(name))),
+  ...TIERS.map((tier) => timed(tier.name, () => runTier(tier))),
+];
+const total = (field) => outcomes.reduce((sum, outcome) => sum + outcome[field], 0);
+
+console.log();
+for (const { name, passed, failed, seconds, note } of outcomes) {
+  console.log(`${name.padEnd(12)} ${note ?? `${failed > 0 ? `${failed} FAILED` : 'ok'} (${passed} in ${seconds} s)`}`);
+}
+console.log(`${total('passed')} passed, ${total('failed')} failed`);
+process.exitCode = total('failed') > 0 || total('passed') === 0 ? 1 : 0;

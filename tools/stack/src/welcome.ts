@@ -1,0 +1,22 @@
+export interface Access {
+  readonly url: string;
+  readonly playerToken: string;
+  readonly adminToken: string;
+}
+
+/** How to try a KIMO that has the examples. */
+export function welcome({ url, playerToken, adminToken }: Access): string {
+  return [
+    `KIMO is running at ${url}`,
+    '',
+    `Player's console     ${url}/#token=${playerToken}`,
+    `Organiser's console  ${url}/#token=${adminToken}`,
+    `API reference        ${url}/api/v1/docs`,
+    `Demo token           ${playerToken}`,
+    '',
+    'Start a challenge:',
+    '',
+    `  curl -H 'Authorization: Bearer ${playerToken}' -d '{"template":"demo-web"}' '${url}/api/v1/instances?wait=60s'`,
+    '',
+  ].join('\n');
+}
