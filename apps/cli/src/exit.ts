@@ -13,6 +13,8 @@ export class CliError extends Error {
   constructor(
     readonly code: keyof typeof EXIT,
     message: string,
+    /** The gateway's own code for a refusal, such as quota_exceeded. */
+    readonly reason?: string,
   ) {
     super(message);
     this.name = 'CliError';

@@ -1,11 +1,15 @@
 import { Command } from 'commander';
+import { addImport } from './import/command';
 import { runProgram } from './program';
+import { addToken } from './token/command';
 import { addUp } from './up/up';
+import { addValidate } from './validate/command';
 
 const program = new Command('kimo').description('Write, check and run capture-the-flag challenges on KIMO.');
 
-// Each command is a function that adds itself: `addValidate(program);`.
-
 addUp(program);
+addValidate(program);
+addImport(program);
+addToken(program);
 
 void runProgram(program);

@@ -1,6 +1,7 @@
 import { messageOf } from '@kimo/api';
 import { type Command, CommanderError } from 'commander';
 import { CliError, EXIT } from './exit';
+import { printJson, say } from './output';
 
 function throwOnExit(command: Command): void {
   command.exitOverride().commands.forEach(throwOnExit);
@@ -9,11 +10,20 @@ function throwOnExit(command: Command): void {
 /** Runs the command that the arguments name, and turns what it throws into a message and an exit code. */
 export async function runProgram(program: Command): Promise<void> {
   throwOnExit(program);
+  // A reader such as `head` may leave early, and a clean-up must still finish.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE' && error.code !== 'EIO') process.exitCode = EXIT.failed;
+    });
+  }
   try {
     await program.parseAsync();
   } catch (error) {
-    if (!(error instanceof CommanderError)) process.stderr.write(`kimo: ${messageOf(error)}\n`);
-    if (error instanceof CommanderError) process.exitCode = error.exitCode && EXIT.usage;
-    else process.exitCode = EXIT[error instanceof CliError ? error.code : 'failed'];
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    if (!(error instanceof CommanderError)) say(`kimo: ${messageOf(error)}`);
+    const code = error instanceof CliError ? error.code : error instanceof CommanderError ? 'usage' : 'failed';
+    const reason = error instanceof CliError ? error.reason : undefined;
+    if (process.argv.includes('--json')) printJson({ error: { code: reason ?? code, message: messageOf(error) } });
+    process.exitCode = EXIT[code];
   }
 }

@@ -1,0 +1,59 @@
+import { writeFile } from 'node:fs/promises';
+import { messageOf, resourceName } from '@kimo/api';
+import type { Command } from 'commander';
+import { CliError, EXIT } from '../exit';
+import { type JsonOption, jsonOption, repeated, textOf } from '../options';
+import { printJson, say } from '../output';
+import { formatPlace } from '../yaml/node';
+import { readArgument } from '../yaml/text-file';
+import type { ComposeOptions } from './compose/project';
+import { convert } from './convert';
+import { renderManifest } from './render';
+
+interface Options extends JsonOption, Omit<ComposeOptions, 'shell'> {
+  readonly output?: string;
+  readonly force?: boolean;
+  readonly strict?: boolean;
+}
+
+async function save(file: string, text: string, force = false): Promise<void> {
+  await writeFile(file, text, { flag: force ? 'w' : 'wx' }).catch((error: NodeJS.ErrnoException) => {
+    throw new CliError(
+      'usage',
+      error.code === 'EEXIST'
+        ? `${file} exists: pass --force to replace it`
+        : `cannot write ${file}: ${messageOf(error)}`,
+    );
+  });
+}
+
+async function importFile(argument: string, options: Options): Promise<void> {
+  const { file, text } = await readArgument(argument);
+  const { templates, valid, notes } = convert(text, file, { ...options, shell: process.env });
+  const yaml = templates.map(renderManifest).join('---\n');
+  if (options.output) await save(options.output, yaml, options.force);
+  const isLossy = notes.some(({ kind }) => kind === 'todo' || kind === 'dropped');
+  if (!valid || (options.strict && isLossy)) process.exitCode = EXIT.failed;
+  if (options.json) return printJson({ valid, templates, notes });
+  if (!options.output) process.stdout.write(yaml);
+  for (const { kind, path, message, ...place } of notes)
+    say(`${formatPlace(place)}: ${kind}: ${path && `${path}: `}${message}`);
+}
+
+export function addImport(program: Command): void {
+  program
+    .command('import')
+    .description('turn a Docker Compose file or a Klodd Challenge into a ChallengeTemplate')
+    .argument('<file>', 'the file, or - for standard input')
+    .option('-o, --output <file>', 'write the template here instead of to standard output')
+    .option('--force', 'replace the output file if it exists')
+    .option('--name <name>', "the template's name (default: the file's own, or its folder's)", textOf(resourceName))
+    .option('--like-docker', 'run as root with a writable file system, unless the file says otherwise')
+    .option('--main <service>', 'Compose: the main container (default: one that publishes a port)')
+    .option('--registry <prefix>', 'Compose: where the images that it builds are pushed')
+    .option('--env-file <file>', 'Compose: read variables from here instead of .env (repeatable)', repeated)
+    .option('--profile <name>', 'Compose: include the services of this profile (repeatable)', repeated)
+    .option('--strict', 'exit with 1 if anything was dropped or is left to do')
+    .addOption(jsonOption())
+    .action(importFile);
+}

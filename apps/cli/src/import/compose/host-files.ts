@@ -1,0 +1,44 @@
+import { isUtf8 } from 'node:buffer';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { isAbsolute, join, relative } from 'node:path';
+import type { MountedFile } from '@kimo/api';
+
+// An instance's files share one Secret, and kubectl keeps a copy of the template in an annotation of 256 KiB.
+const MAX_BYTES = 64 * 1024;
+const MAX_FILES = 32;
+
+export type HostFiles = { readonly files: MountedFile[] } | { readonly problem: string };
+
+function isInside(path: string, folder: string): boolean {
+  const way = relative(realpathSync(folder), realpathSync(path));
+  return !/^\.\.([\\/]|$)/.test(way) && !isAbsolute(way);
+}
+
+/**
+ * The text files at or below `source`, as they appear at `target`. It reads only within the project's folder,
+ * because a Compose file from elsewhere could name any file of its importer's.
+ */
+export function readHostFiles(source: string, target: string, project: string): HostFiles {
+  const files: MountedFile[] = [];
+  const waiting = [{ from: source, path: target.replace(/\/$/, '') }];
+  let bytes = 0;
+  for (const { from, path } of waiting) {
+    if (!existsSync(from)) return { problem: `${from} does not exist` };
+    if (!isInside(from, project)) return { problem: `${from} is outside the project's folder` };
+    const stats = statSync(from);
+    if (stats.isDirectory())
+      waiting.push(
+        ...readdirSync(from)
+          .sort()
+          .map((name) => ({ from: join(from, name), path: `${path}/${name}` })),
+      );
+    else bytes += stats.size;
+    if (bytes > MAX_BYTES || files.length >= MAX_FILES || waiting.length > 4 * MAX_FILES)
+      return { problem: `${source} is more than a template should hold (${MAX_FILES} files, ${MAX_BYTES / 1024} KiB)` };
+    if (stats.isDirectory()) continue;
+    const content = stats.isFile() ? readFileSync(from) : undefined;
+    if (!content || !isUtf8(content) || content.includes(0)) return { problem: `${from} is not a text file` };
+    files.push({ path, content: content.toString(), mode: stats.mode & 0o100 ? 0o555 : undefined });
+  }
+  return { files };
+}

@@ -1,0 +1,111 @@
+import { dnsLabel } from '@kimo/api';
+import { claimName, type Part, toLabel } from '../draft';
+import type { Entry } from '../entry';
+
+interface Alias {
+  readonly name: string;
+  readonly entry: Entry;
+}
+
+const HOST_VARIABLE = /(host|hostname|server|addr|address)$/i;
+
+/** Matches the name where it can only be a host: in a URL, or before a port. */
+export function hostPattern(name: string): RegExp {
+  const literal = name.replace(/[^\w]/g, '\\$&');
+  return new RegExp(`(?<=//|@)${literal}(?![\\w.@-]|:[^/\\s]*@)|(?<![\\w./-])${literal}(?=:\\d+(?![\\w@]))`, 'g');
+}
+
+function linkAliases(service: Entry, services: readonly Entry[]): Alias[] {
+  return services
+    .flatMap((other) => other.get('links').items())
+    .flatMap((entry) => {
+      const [target, name] = entry.required().split(':');
+      return target === service.key && name && name !== target ? [{ name, entry }] : [];
+    });
+}
+
+/** Every name but its own by which Compose lets the others reach a service. */
+function aliasesOf(service: Entry, services: readonly Entry[]): Alias[] {
+  const networks = service.get('networks');
+  const onNetworks = networks.isMap ? networks.fields().flatMap((network) => network.get('aliases').items()) : [];
+  const entries = [...onNetworks, service.get('hostname'), service.get('container_name')].filter(({ isSet }) => isSet);
+  return [...linkAliases(service, services), ...entries.map((entry) => ({ name: entry.required(), entry }))];
+}
+
+/** A container has one name. The alias of a link wins, because it is there for code that has the name built in. */
+export function hostNames(services: readonly Entry[]): Map<string, string> {
+  const taken = new Set(services.map(({ key }) => key).filter(dnsLabel.accepts));
+  return new Map(
+    services.map((service) => {
+      const alias = linkAliases(service, services).find(({ name }) => dnsLabel.accepts(name) && !taken.has(name));
+      if (!alias && dnsLabel.accepts(service.key)) return [service.key, service.key];
+      return [service.key, claimName(alias?.name ?? (toLabel(service.key) || 'service'), taken, 63)];
+    }),
+  );
+}
+
+function rewriteHost({ container, source }: Part, from: string, to: string): void {
+  const rewrite = (text: string, what: string, isHost = false): string => {
+    const rewritten = isHost && text === from ? to : text.replace(hostPattern(from), to);
+    if (rewritten !== text) source.note('changed', `${what} now names the host ${to} instead of ${from}`);
+    return rewritten;
+  };
+  container.env = container.env?.map(({ name, value }) => ({
+    name,
+    value: value && rewrite(value, name, HOST_VARIABLE.test(name)),
+  }));
+  container.command = container.command?.map((word) => rewrite(word, 'its entrypoint'));
+  container.args = container.args?.map((word) => rewrite(word, 'its command'));
+}
+
+/** Points variables and commands at the names that remain, and says which names are gone. */
+export function rewriteHosts(parts: readonly Part[], hosts: ReadonlyMap<string, string>): void {
+  const services = parts.map(({ source }) => source);
+  for (const { source, container } of parts) {
+    for (const { name, entry } of [{ name: source.key, entry: source }, ...aliasesOf(source, services)]) {
+      if (name === container.name) continue;
+      const advice = parts.length > 1 ? ': change any file or code that uses that name' : '';
+      entry.note(
+        entry === source ? 'changed' : 'dropped',
+        `its only host name is ${container.name}, not ${name}${advice}`,
+      );
+      if (![...hosts.values()].includes(name)) for (const part of parts) rewriteHost(part, name, container.name);
+    }
+  }
+}
+
+/** An instance is one flat network with no way out. Says where the file's networks were otherwise. */
+export function noteNetworks(root: Entry, services: readonly Entry[]): void {
+  const joined = services.map((service) => {
+    const networks = service.get('networks');
+    const names = networks.isMap
+      ? networks.fields().map(({ key }) => key)
+      : networks.items().map((item) => item.required());
+    const mode = service.get('network_mode');
+    if (mode.text() !== 'bridge') mode.drop("each container has a pod of its own, on its instance's network", 'todo');
+    return { service, names: names.length > 0 ? names : ['default'] };
+  });
+  for (const { service, names } of joined) {
+    const strangers = joined.filter((other) => !other.names.some((name) => names.includes(name)));
+    if (strangers.length > 0)
+      service
+        .get('networks')
+        .note(
+          'todo',
+          `it can now reach ${strangers.map((other) => other.service.key).join(', ')}, because an instance is one network: check that this spoils nothing`,
+        );
+  }
+  const isOpen = [...new Set(joined.flatMap(({ names }) => names))].map((name) => {
+    const network = root.get('networks').get(name);
+    if (network.get('driver').node.value === 'bridge') network.get('driver').accept();
+    // A bare declaration says nothing that could be lost.
+    if (!network.isSet) network.accept();
+    return !network.get('internal').boolean();
+  });
+  for (const { service } of joined) {
+    const networks = service.get('networks');
+    if (networks.isMap) for (const network of networks.fields()) if (network.fields().length === 0) network.accept();
+  }
+  if (isOpen.includes(true))
+    root.note('assumed', 'it needs neither the internet nor DNS; if it does, set network.allowEgress');
+}

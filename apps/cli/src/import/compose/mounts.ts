@@ -1,0 +1,134 @@
+import { FLAG_PLACEHOLDER, type MountedFile } from '@kimo/api';
+import { type DraftContainer, toLabel } from '../draft';
+import type { Entry } from '../entry';
+import { isFlagFile } from '../flags';
+import { readHostFiles } from './host-files';
+import { pathFrom } from './variables';
+
+interface Mount {
+  readonly entry: Entry;
+  readonly type: string;
+  readonly source?: string;
+  readonly target: string;
+  readonly readOnly?: boolean;
+}
+
+function mountOf(entry: Entry): Mount {
+  if (entry.isMap) {
+    const [type = 'volume', source] = [entry.get('type').text(), entry.get('source').text()];
+    entry.get('bind').get('create_host_path').accept();
+    return { entry, type, source, target: entry.get('target').required(), readOnly: entry.get('read_only').boolean() };
+  }
+  const text = entry.required();
+  const [, source, target = '', options = ''] =
+    /^(?:((?:[A-Za-z]:\\)?[^:]*):)?(\/[^:]*)(?::([^:]*))?$/.exec(text) ??
+    entry.fail(`must be SOURCE:/absolute/target, not "${text}"`);
+  const type = /^[./~]|\\/.test(source ?? '') ? 'bind' : 'volume';
+  return { entry, type, source, target, readOnly: options.split(',').includes('ro') };
+}
+
+function addScratch(container: DraftContainer, target: string): void {
+  const path = target.replace(/\/$/, '');
+  if (path !== '/tmp') container.writablePaths = [...new Set([...(container.writablePaths ?? []), path])];
+}
+
+function addFiles(container: DraftContainer, entry: Entry, files: readonly MountedFile[]): void {
+  for (const file of files) {
+    if (isFlagFile(file.path) && !container.flag?.file) {
+      container.flag = { file: file.path };
+      entry.note('changed', `${file.path} now comes from the flag's Secret`);
+      continue;
+    }
+    if (file.content?.includes(FLAG_PLACEHOLDER))
+      entry.note('changed', `KIMO puts the flag in place of ${FLAG_PLACEHOLDER} in ${file.path}`);
+    container.files = [...(container.files ?? []).filter(({ path }) => path !== file.path), file];
+  }
+}
+
+function addBind(container: DraftContainer, { entry, source = '', target, readOnly }: Mount, project: string): void {
+  if ([source, target].some(isFlagFile) && !container.flag?.file) {
+    container.flag = { file: target };
+    return entry.note('changed', `${target} now comes from the flag's Secret`);
+  }
+  const found = /^[~]/.test(source)
+    ? { problem: `${source} is outside the project's folder` }
+    : readHostFiles(pathFrom(entry, source), target, project);
+  if ('files' in found && found.files.length > 0) {
+    addFiles(container, entry, found.files);
+    return entry.note('changed', `${source} is copied into the template, and is read-only`);
+  }
+  // Docker makes a missing source as an empty folder, which is how data and logs are usually mounted.
+  const isScratch =
+    'files' in found || (found.problem.endsWith('does not exist') && !readOnly && !/[^/]\.\w+$/.test(target));
+  if (!isScratch) return entry.drop(`${found.problem}: put ${target} in the image`, 'todo');
+  addScratch(container, target);
+  entry.note('assumed', `${source} holds nothing, so ${target} is an empty, writable folder`);
+}
+
+function addVolume(container: DraftContainer, { entry, source, target }: Mount, root: Entry): void {
+  addScratch(container, target);
+  const mounts = root
+    .get('services')
+    .fields()
+    .flatMap((service) => service.get('volumes').items().map(mountOf));
+  if (source && !root.get('volumes').get(source).isSet) root.get('volumes').get(source).accept();
+  if (source && mounts.filter((other) => other.source === source).length > 1)
+    entry.note('todo', `containers cannot share the volume ${source}: each has its own empty folder`);
+  else entry.note('changed', `${target} starts empty, without the image's files, and ends with its pod`);
+}
+
+/** An item of `configs` or `secrets`. A secret's content stays out of the template. */
+function addGranted(container: DraftContainer, grant: Entry, definitions: Entry, project: string): void {
+  const isSecret = definitions.key === 'secrets';
+  const name = (grant.isMap ? grant.get('source') : grant).required();
+  const target = (grant.isMap && grant.get('target').text()) || name;
+  const path = target.startsWith('/') ? target : `${isSecret ? '/run/secrets' : ''}/${target}`;
+  const written = grant.isMap ? grant.get('mode') : undefined;
+  const mode = typeof written?.node.value === 'string' ? parseInt(written.required(), 8) : written?.integer();
+  const definition = definitions.get(name);
+  if (!definition.isSet) grant.fail(`must name one of the file's ${definitions.key}, and none is named ${name}`);
+  const [content, file] = isSecret ? [] : [definition.get('content').text(), definition.get('file').text()];
+  if (file) {
+    const found = readHostFiles(pathFrom(definition, file), path, project);
+    if ('problem' in found) return grant.drop(`${found.problem}: put ${path} in the image`, 'todo');
+    return addFiles(
+      container,
+      grant,
+      found.files.map((each) => ({ ...each, mode: mode ?? each.mode })),
+    );
+  }
+  if (content !== undefined) return addFiles(container, grant, [{ path, content, mode }]);
+  const reference = { name: toLabel(`${container.name}-${name}`), key: 'value' };
+  addFiles(container, grant, [{ path, mode, [isSecret ? 'secretKeyRef' : 'configMapKeyRef']: reference }]);
+  definition.accept();
+  if (container.flag?.file !== path)
+    grant.note(
+      'todo',
+      `store it: kubectl -n kimo create ${isSecret ? 'secret generic' : 'configmap'} ${reference.name} --from-file=value=FILE`,
+    );
+}
+
+export function addMounts(container: DraftContainer, service: Entry, root: Entry): void {
+  const project = pathFrom(root, '.');
+  // Of two mounts at one target, as `extends` can leave, the later stands.
+  const mounts = new Map(
+    service
+      .get('volumes')
+      .items()
+      .map(mountOf)
+      .map((mount) => [mount.target, mount]),
+  );
+  for (const mount of mounts.values()) {
+    if (mount.type === 'bind') addBind(container, mount, project);
+    else if (mount.type === 'volume') addVolume(container, mount, root);
+    else if (mount.type === 'tmpfs') addScratch(container, mount.target);
+    else mount.entry.drop(`KIMO has no mounts of type ${mount.type}`);
+  }
+  for (const entry of service.get('tmpfs').oneOrMore()) {
+    const [target = '', options] = entry.required().split(':');
+    addScratch(container, target);
+    if (options) entry.note('dropped', `${target} is writable, but without the options ${options}`);
+  }
+  for (const field of ['configs', 'secrets'])
+    for (const grant of service.get(field).items()) addGranted(container, grant, root.get(field), project);
+}

@@ -1,0 +1,181 @@
+import { type ContainerSpec, messageOf, type Resources, type Security } from '@kimo/api';
+import { split } from 'shlex';
+import { capabilitiesOf, type DraftContainer, toLabel } from '../draft';
+import type { Entry } from '../entry';
+import type { Variables } from './variables';
+
+const PULL_POLICIES = new Map<unknown, ContainerSpec['imagePullPolicy']>([
+  ['always', 'Always'],
+  ['never', 'Never'],
+  ['missing', 'IfNotPresent'],
+  ['if_not_present', 'IfNotPresent'],
+]);
+const KNOWN_IDS = new Map([
+  ['root', 0],
+  ['nobody', 65_534],
+  ['nogroup', 65_534],
+]);
+
+export function imageOf(service: Entry, project: string, registry?: string): string {
+  const [image, build] = [service.get('image').text(), service.get('build')];
+  if (!build.isSet) return image || service.fail('needs an image or a build');
+  const named = image || `${project}-${toLabel(service.key)}`;
+  const pushed = registry ? `${registry.replace(/\/$/, '')}/${named.split('/').at(-1)}` : named;
+  const why =
+    image || registry ? '' : 'it has no image, so the name is made up, and --registry puts a registry before it; ';
+  build.drop(`${why}KIMO builds nothing: build it and push it as ${pushed}`, 'todo');
+  return pushed;
+}
+
+function wordsOf(entry: Entry): string[] | undefined {
+  if (entry.isList) return entry.items().map((word) => word.required());
+  const text = entry.text();
+  try {
+    return text === undefined ? undefined : split(text);
+  } catch (error) {
+    return entry.fail(`cannot be split into words: ${messageOf(error)}`);
+  }
+}
+
+function commandOf(service: Entry): Pick<ContainerSpec, 'command' | 'args'> {
+  const [entrypoint, command] = [wordsOf(service.get('entrypoint')), wordsOf(service.get('command'))];
+  // Kubernetes reads an empty list as "the image's own".
+  if (entrypoint?.length === 0 && command?.length) return { command };
+  if (entrypoint?.length === 0)
+    service.get('entrypoint').note('todo', "an image's entry point cannot be emptied: set command");
+  else if (command?.length === 0 && !entrypoint)
+    service.get('command').note('todo', "an image's arguments cannot be emptied: set command");
+  return { command: entrypoint, args: command };
+}
+
+function securityOf(service: Entry): Security {
+  const user = service.get('user');
+  const [runAsUser, runAsGroup] =
+    (user.text() || undefined)?.split(':').map((name, at) => {
+      const id = /^\d+$/.test(name) ? Number(name) : KNOWN_IDS.get(name);
+      if (id === undefined && name)
+        user.note(
+          'todo',
+          `KIMO needs a number: set security.${at ? 'runAsGroup' : 'runAsUser'} to the id of ${name} in the image`,
+        );
+      return id;
+    }) ?? [];
+  // KIMO drops every capability and forbids new privileges anyway.
+  service.get('cap_drop').accept();
+  for (const option of service.get('security_opt').items())
+    if (/^no-new-privileges([:=]true)?$/.test(String(option.node.value))) option.accept();
+  const readOnly = service.get('read_only').boolean();
+  return {
+    runAsUser,
+    runAsGroup,
+    writableRoot: readOnly === undefined ? undefined : !readOnly,
+    capabilities: capabilitiesOf(service.get('cap_add')),
+    privileged: service.get('privileged').boolean(),
+  };
+}
+
+/** Docker's units are powers of 1024, however they are spelled. Zero means no limit. */
+function memoryOf(entry: Entry): string | undefined {
+  const text = entry.text();
+  if (text === undefined) return undefined;
+  const [, amount, unit = ''] =
+    /^(\d+(?:\.\d+)?) ?(?:([kmgt])i?)?b?$/i.exec(text) ?? entry.fail(`must be an amount such as 256m, not "${text}"`);
+  if (Number(amount) > 0) return `${amount}${unit && `${unit.toUpperCase()}i`}`;
+  entry.drop("every container has a limit, so KIMO's default applies");
+  return undefined;
+}
+
+function cpusOf(entry: Entry): string | undefined {
+  const text = entry.text();
+  if (text === undefined) return undefined;
+  if (!/^(\d+\.?\d*|\.\d+)$/.test(text)) entry.fail(`must be a number such as 0.5, not "${text}"`);
+  if (Number(text) > 0) return `${Math.max(1, Math.round(Number(text) * 1_000))}m`;
+  entry.drop("every container has a limit, so KIMO's default applies");
+  return undefined;
+}
+
+function resourcesOf(service: Entry): Resources {
+  const deployed = service.get('deploy').get('resources');
+  const amounts = (cpu: string | undefined, memory: string | undefined): Record<string, string> => ({
+    ...(cpu && { cpu }),
+    ...(memory && { memory }),
+  });
+  const [limits, reservations] = [deployed.get('limits'), deployed.get('reservations')];
+  return {
+    requests: amounts(
+      cpusOf(reservations.get('cpus')),
+      memoryOf(reservations.get('memory')) ?? memoryOf(service.get('mem_reservation')),
+    ),
+    limits: amounts(
+      cpusOf(limits.get('cpus')) ?? cpusOf(service.get('cpus')),
+      memoryOf(limits.get('memory')) ?? memoryOf(service.get('mem_limit')),
+    ),
+  };
+}
+
+function readinessOf(healthcheck: Entry): ContainerSpec['readiness'] {
+  if (!healthcheck.isSet) return undefined;
+  const test = healthcheck
+    .get('test')
+    .oneOrMore()
+    .map((word) => word.required())
+    .join(' ');
+  const [url, port = '80', path = '/'] =
+    /\b(?:curl|wget)\b.*?[ '"](?:http:\/\/)?(?:localhost|127\.0\.0\.1)(?::(\d+))?(\/[^\s'"]*)?/.exec(test) ?? [];
+  if (!url) healthcheck.drop('KIMO runs no command as a probe, and waits for the first port to open');
+  else healthcheck.drop(`it is now a GET of ${path} on port ${port}, with KIMO's own timing`, 'changed');
+  return url ? { type: 'http', port: Number(port), path } : undefined;
+}
+
+export function containerOf(service: Entry, name: string, image: string, variables: Variables): DraftContainer {
+  const [restart, pull, replicas] = [
+    service.get('restart'),
+    service.get('pull_policy'),
+    service.get('deploy').get('replicas'),
+  ];
+  if (!/^(always|unless-stopped)$/.test(restart.text() ?? 'always'))
+    restart.note('changed', 'KIMO always restarts a container that ends');
+  if (replicas.node.value === 1) replicas.accept();
+  service.get('working_dir').drop('set WORKDIR in the image, or change folder in the command', 'todo');
+  return {
+    name,
+    image,
+    imagePullPolicy: PULL_POLICIES.has(pull.node.value) ? PULL_POLICIES.get(pull.text()) : undefined,
+    ...commandOf(service),
+    ports: [],
+    env: variables.environmentOf(service),
+    resources: resourcesOf(service),
+    readiness: readinessOf(service.get('healthcheck')),
+    security: securityOf(service),
+  };
+}
+
+/** `depends_on`, and `links`, which imply it. `hosts` maps each service to its container's name. */
+export function dependenciesOf(service: Entry, hosts: ReadonlyMap<string, string>): string[] {
+  const dependsOn = service.get('depends_on');
+  const named = [...(dependsOn.isMap ? dependsOn.fields() : dependsOn.items()), ...service.get('links').items()];
+  const names = named.flatMap((entry) => {
+    const isKey = typeof entry.path.at(-1) === 'string';
+    const name = isKey ? entry.key : (entry.required().split(':')[0] ?? '');
+    if (!hosts.has(name)) entry.drop(`there is no service ${name} to wait for`, 'todo');
+    else if (isKey && entry.get('condition').text() === 'service_completed_successfully')
+      entry.drop(
+        `KIMO restarts a container that ends, so ${name} never completes: move its work into a command`,
+        'todo',
+      );
+    else {
+      if (isKey) entry.get('required').accept();
+      return hosts.get(name) ?? [];
+    }
+    return [];
+  });
+  return [...new Set(names)];
+}
+
+/** Kubernetes would read `$(NAME)` and `$$` in values that Compose has finished with. */
+export function escapeDollars(container: DraftContainer): void {
+  const escape = (text: string): string => text.replace(/\$(?=[$(])/g, () => '$$');
+  container.command = container.command?.map(escape);
+  container.args = container.args?.map(escape);
+  container.env = container.env?.map(({ name, value }) => ({ name, value: value && escape(value) }));
+}

@@ -1,0 +1,39 @@
+import { duration, durationMs, ownerId, timestamp } from '@kimo/api';
+import type { Command } from 'commander';
+import { CliError } from '../exit';
+import { type JsonOption, jsonOption, setting, textOf } from '../options';
+import { print, printJson } from '../output';
+import { signToken } from './sign';
+
+interface Options extends JsonOption {
+  readonly player?: string;
+  readonly team?: string;
+  readonly admin?: boolean;
+  readonly ttl: string;
+  readonly jwtSecret?: string;
+}
+
+async function printToken({ team, player = team, admin, ttl, jwtSecret, json }: Options): Promise<void> {
+  if (!jwtSecret?.trim())
+    throw new CliError('usage', 'set KIMO_JWT_SECRET or --jwt-secret to the secret of the generic backend');
+  if (player === undefined) throw new CliError('usage', 'say whose token it is, with --team, --player or both');
+  if (team?.startsWith('user:'))
+    throw new CliError('usage', '--team must not start with "user:", which is kept for players with no team');
+  const expiresAt = Math.ceil((Date.now() + durationMs(ttl)) / 1_000) * 1_000;
+  const token = await signToken({ player, team, admin, expiresAt }, jwtSecret);
+  if (json) printJson({ token, player, team: team ?? null, admin: admin ?? false, expiresAt: timestamp(expiresAt) });
+  else print(token);
+}
+
+export function addToken(program: Command): void {
+  program
+    .command('token')
+    .description('sign a token for the generic backend')
+    .option('--team <id>', 'the team (default: the player plays alone)', textOf(ownerId))
+    .option('--player <id>', "the player (default: the team's id)", textOf(ownerId))
+    .option('--admin', "give it an organiser's rights")
+    .option('--ttl <duration>', 'how long it is good for', textOf(duration), '24h')
+    .addOption(setting('--jwt-secret <secret>', 'KIMO_JWT_SECRET', "the backend's secret"))
+    .addOption(jsonOption())
+    .action(printToken);
+}

@@ -1,0 +1,19 @@
+import { SignJWT } from 'jose';
+
+export interface Claims {
+  readonly player: string;
+  readonly team?: string;
+  readonly admin?: boolean;
+  /** In milliseconds since the epoch. */
+  readonly expiresAt: number;
+}
+
+/** A token that the generic backend accepts. */
+export function signToken({ player, team, admin, expiresAt }: Claims, secret: string): Promise<string> {
+  return new SignJWT({ team, admin })
+    .setProtectedHeader({ alg: 'HS256', typ: 'JWT' })
+    .setAudience('kimo')
+    .setSubject(player)
+    .setExpirationTime(Math.ceil(expiresAt / 1_000))
+    .sign(new TextEncoder().encode(secret.trim()));
+}

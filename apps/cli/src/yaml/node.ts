@@ -1,0 +1,61 @@
+import type { FieldPath } from '@kimo/api';
+import { CliError } from '../exit';
+
+export interface Place {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+export type Scalar = string | number | bigint | boolean | null;
+
+/** A value with its aliases and merge keys resolved. The place of a map's value is that of its key. */
+export interface YamlNode {
+  readonly place: Place;
+  readonly value: Scalar | YamlNode[] | Map<string, YamlNode>;
+  readonly tag?: string;
+}
+
+export function formatPlace({ file, line, column }: Place): string {
+  return `${file}:${line}:${column}`;
+}
+
+/** A fault at one place of a file that the user gave. */
+export class SourceError extends CliError {
+  constructor(
+    readonly place: Place,
+    readonly complaint: string,
+  ) {
+    super('failed', `${formatPlace(place)}: ${complaint}`);
+  }
+}
+
+export function childOf({ value }: YamlNode, step: string | number): YamlNode | undefined {
+  if (value instanceof Map) return value.get(String(step));
+  return Array.isArray(value) && typeof step === 'number' ? value[step] : undefined;
+}
+
+export function childrenOf({ value }: YamlNode): [string | number, YamlNode][] {
+  return value instanceof Map || Array.isArray(value) ? [...value.entries()] : [];
+}
+
+/** The field, or for a missing one the nearest that should hold it. */
+export function nearest(node: YamlNode, [step, ...rest]: FieldPath): YamlNode {
+  const child = step === undefined ? undefined : childOf(node, step);
+  return child ? nearest(child, rest) : node;
+}
+
+/** As the API server stores it: a field with no value is no field. */
+export function toJson({ value }: YamlNode): unknown {
+  if (Array.isArray(value)) return value.map(toJson);
+  if (!(value instanceof Map)) return typeof value === 'bigint' ? Number(value) : value;
+  return Object.fromEntries([...value].flatMap(([key, child]) => (child.value === null ? [] : [[key, toJson(child)]])));
+}
+
+/** The documents, with each Kubernetes List replaced by its items. */
+export function withoutLists(documents: readonly YamlNode[]): YamlNode[] {
+  return documents.flatMap((document) => {
+    const items = childOf(document, 'items')?.value;
+    return Array.isArray(items) && String(childOf(document, 'kind')?.value).endsWith('List') ? items : [document];
+  });
+}

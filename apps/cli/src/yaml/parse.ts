@@ -1,0 +1,95 @@
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  type YAMLMap,
+} from 'yaml';
+import { type Place, SourceError, type YamlNode } from './node';
+import { type Dialect, resolvePlain } from './scalars';
+
+// Aliases can multiply a small file without end.
+const MAX_DEPTH = 100;
+const MAX_ALIASES = 10_000;
+const RESOLVED_TAG = /^tag:yaml\.org,2002:(int|float|bool|null)$/;
+
+class Expansion {
+  private aliases = 0;
+
+  constructor(
+    private readonly document: Document,
+    private readonly dialect: Dialect,
+    private readonly placeAt: (offset: number) => Place,
+  ) {}
+
+  expand(node: unknown, place: Place, depth: number): YamlNode {
+    if (depth > MAX_DEPTH) throw new SourceError(place, 'this is nested too deeply, or holds an alias of itself');
+    if (isAlias(node)) {
+      const target = node.resolve(this.document);
+      if (!target) throw new SourceError(place, `no anchor &${node.source} comes before this alias`);
+      if (++this.aliases > MAX_ALIASES) throw new SourceError(place, 'the aliases expand to too many values');
+      return this.expand(target, place, depth + 1);
+    }
+    if (isMap(node)) return { place, tag: node.tag, value: this.fields(node, place, depth) };
+    if (isSeq(node)) {
+      const items = node.items.map((item) => this.expand(item, this.placeOf(item, place), depth + 1));
+      return { place, tag: node.tag, value: items };
+    }
+    if (!isScalar(node)) return { place, value: null };
+    const source = node.source ?? '';
+    const isTyped = node.tag?.startsWith('tag:') ? RESOLVED_TAG.test(node.tag) : node.type === 'PLAIN';
+    return { place, tag: node.tag, value: isTyped ? resolvePlain(source, this.dialect) : source };
+  }
+
+  placeOf(node: unknown, fallback: Place): Place {
+    return isNode(node) && node.range ? this.placeAt(node.range[0]) : fallback;
+  }
+
+  private fields(map: YAMLMap, outer: Place, depth: number): Map<string, YamlNode> {
+    const fields = new Map<string, YamlNode>();
+    const written = new Set<string>();
+    for (const { key, value } of map.items) {
+      const place = this.placeOf(key, outer);
+      if (!isScalar(key)) throw new SourceError(place, 'a key must be text: put quotes around a value such as {{ x }}');
+      const [name, child] = [key.source ?? '', this.expand(value, place, depth + 1)];
+      if (name !== '<<') {
+        if (written.has(name)) throw new SourceError(place, `${name} is set twice: keep one`);
+        written.add(name);
+        fields.set(name, child);
+        continue;
+      }
+      // kubectl lets a merge replace the keys above it. Compose, like the YAML specification, does not.
+      const kept = new Set(this.dialect === 'compose' ? written : []);
+      for (const { value: merged } of Array.isArray(child.value) ? child.value : [child]) {
+        if (!(merged instanceof Map)) throw new SourceError(place, '<< must be a map or a list of maps');
+        for (const [other, field] of merged) {
+          if (!kept.has(other)) fields.set(other, field);
+          kept.add(other);
+        }
+      }
+    }
+    return fields;
+  }
+}
+
+/** The documents of a YAML or JSON file, without the empty ones. */
+export function parseYaml(text: string, file: string, dialect: Dialect): YamlNode[] {
+  const lineCounter = new LineCounter();
+  const placeAt = (offset: number): Place => {
+    const { line, col } = lineCounter.linePos(offset);
+    return { file, line, column: col };
+  };
+  const options = { lineCounter, schema: 'failsafe', prettyErrors: false, uniqueKeys: false, merge: false };
+  return parseAllDocuments(text, options)
+    .map((document) => {
+      const [error] = document.errors;
+      if (error) throw new SourceError(placeAt(error.pos[0]), `this is not valid YAML: ${error.message}`);
+      const expansion = new Expansion(document, dialect, placeAt);
+      return expansion.expand(document.contents, expansion.placeOf(document.contents, placeAt(0)), 0);
+    })
+    .filter(({ value }) => value !== null);
+}

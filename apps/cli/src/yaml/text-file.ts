@@ -1,0 +1,41 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { messageOf } from '@kimo/api';
+import { CliError } from '../exit';
+import { SourceError } from './node';
+
+const STANDARD_INPUT = '<stdin>';
+const CAUSES: Readonly<Record<string, string>> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a folder',
+  EACCES: 'permission is denied',
+};
+
+/** UTF-8, or UTF-16 with its byte-order mark, which is what PowerShell's `>` writes. */
+export function decode(bytes: Buffer, file: string): string {
+  const mark = bytes.subarray(0, 2).toString('hex');
+  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
+  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+  const bad = encoding === 'utf-8' && !isUtf8(bytes) ? text.indexOf('\uFFFD') : text.indexOf('\0');
+  if (bad < 0) return text;
+  const before = text.slice(0, bad).split('\n');
+  const place = { file, line: before.length, column: (before.at(-1)?.length ?? 0) + 1 };
+  throw new SourceError(place, 'this is not UTF-8 text: save the file as UTF-8');
+}
+
+export function readText(file: string): string {
+  try {
+    return decode(readFileSync(file), file);
+  } catch (error) {
+    if (error instanceof SourceError) throw error;
+    const cause = CAUSES[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+    throw new CliError('usage', `cannot read ${file}: ${cause}`);
+  }
+}
+
+/** A file that the user named, where `-` is standard input. */
+export async function readArgument(argument: string): Promise<{ file: string; text: string }> {
+  if (argument !== '-') return { file: argument, text: readText(argument) };
+  return { file: STANDARD_INPUT, text: decode(await buffer(process.stdin), STANDARD_INPUT) };
+}
