@@ -22,14 +22,26 @@ export interface Caller {
 // The API server shortens it to its own maximum.
 const TOKEN_SECONDS = 365 * 24 * 3600;
 
-const random = (): string => randomBytes(24).toString('hex');
+export const randomSecret = (): string => randomBytes(24).toString('hex');
 
 /** Random, except for those that the settings give. */
-export function newSecrets(settings: Settings): Secrets {
+export function newSecrets(settings: Settings = {}): Secrets {
   return {
-    adminToken: settings.KIMO_ADMIN_TOKEN || random(),
-    jwtSecret: settings.KIMO_JWT_SECRET || random(),
-    natsPasswords: Object.fromEntries(NATS_USERS.map((user) => [user, random()])),
+    adminToken: settings.KIMO_ADMIN_TOKEN || randomSecret(),
+    jwtSecret: settings.KIMO_JWT_SECRET || randomSecret(),
+    natsPasswords: Object.fromEntries(NATS_USERS.map((user) => [user, randomSecret()])),
+  };
+}
+
+/** The secrets that one service needs, and no others. */
+export function secretSettings(
+  { adminToken, jwtSecret, natsPasswords }: Secrets,
+  service: Service,
+): Record<string, string> {
+  const password = natsPasswords[service];
+  return {
+    ...(password && { KIMO_NATS_PASSWORD: password }),
+    ...(service === 'backend-adapter' && { KIMO_ADMIN_TOKEN: adminToken, KIMO_JWT_SECRET: jwtSecret }),
   };
 }
 

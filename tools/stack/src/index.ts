@@ -1,8 +1,18 @@
-export { type Caller, playerToken, type Secrets } from './credentials';
+export {
+  type Caller,
+  natsUsers,
+  newSecrets,
+  playerToken,
+  randomSecret,
+  type Secrets,
+  secretSettings,
+} from './credentials';
 export { exampleManifests } from './examples';
+export { namespacesOf } from './foundation';
 export { type Kubectl, kubectlOf } from './kubectl';
 export { applyManifests, crdManifests, type Manifest, parseManifests, readManifests } from './manifests';
 export { podSecurityFor } from './pod-security';
+export { provision } from './provision';
 export { bundleOf, Replica } from './replica';
 export { NATS_USERS, type Service, SERVICES, type Settings } from './services';
 export type { Stack, StackOptions, StackSettings } from './stack';

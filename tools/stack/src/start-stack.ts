@@ -2,11 +2,12 @@ import { join } from 'node:path';
 import { type Cluster, freePort, startCluster, startNats, Workspace } from '@kimo/cluster';
 import { KubeClient } from '@kimo/kube';
 import { clusterSettings } from './cluster-settings';
-import { natsUsers, newSecrets, serviceKubeconfig } from './credentials';
+import { natsUsers, newSecrets } from './credentials';
 import { borrowCluster } from './existing-cluster';
-import { foundation, namespacesOf } from './foundation';
+import { namespacesOf } from './foundation';
 import { kubectlOf } from './kubectl';
-import { applyManifests, crdManifests } from './manifests';
+import { crdManifests } from './manifests';
+import { provision } from './provision';
 import { bundleOf, Replica } from './replica';
 import { servesHttp, type Service, SERVICES, type Settings } from './services';
 import type { Stack, StackOptions } from './stack';
@@ -50,18 +51,10 @@ async function build(workspace: Workspace, options: StackOptions): Promise<Stack
   const client = KubeClient.fromFile(cluster.kubeconfig);
   workspace.defer(async () => client.close());
 
-  await applyManifests(client, foundation(env));
   const view = await kubectlOf(cluster, dir)(['config', 'view', '--minify', '--flatten', '-o', 'json']);
   const [entry] = (JSON.parse(view) as { clusters: [{ cluster: object }] }).clusters;
-  for (const service of SERVICES) {
-    workspace.write(
-      `kubeconfig/${service}`,
-      await serviceKubeconfig(client, entry.cluster, { ...namespaces, service }),
-    );
-  }
-  await workspace.until('the namespace to take pods', () =>
-    client.text({ method: 'GET', path: `/api/v1/namespaces/${namespaces.namespace}/serviceaccounts/default` }),
-  );
+  const kubeconfigs = await provision(client, entry.cluster, env);
+  for (const service of SERVICES) workspace.write(`kubeconfig/${service}`, kubeconfigs[service]);
 
   const common: Settings = {
     ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),

@@ -8,7 +8,6 @@ import { Env, exposureSetting } from '@kimo/service';
 import {
   applyManifests,
   exampleManifests,
-  kubectlOf,
   playerToken,
   type Stack,
   type StackOptions,
@@ -73,9 +72,9 @@ async function stackOptions({ kubeconfig, ingress }: UpOptions): Promise<StackOp
 }
 
 async function applyExamples(stack: Stack, { kubeconfig }: UpOptions, signal: AbortSignal): Promise<void> {
-  const { client, cluster, dir, namespace, secrets } = stack;
+  const { client, namespace, secrets } = stack;
   const embedded = kubeconfig === undefined;
-  await applyManifests(client, await exampleManifests(kubectlOf(cluster, dir), { namespace, embedded }));
+  await applyManifests(client, exampleManifests({ namespace, embedded }));
   const headers = { authorization: `Bearer ${secrets.adminToken}` };
   for (const name of ['demo-web', 'demo-tcp']) {
     const isReady = async (): Promise<boolean | undefined> => {

@@ -65,6 +65,15 @@ export const CATALOGUE = [
     conda: 'traefik=3.7.1',
   },
   { name: 'coredns', programs: ['coredns'], conda: 'coredns' },
+  { name: 'buildah', programs: ['buildah'], apt: 'buildah' },
+  { name: 'promtool', programs: ['promtool'], unpack: 'prometheus', conda: 'prometheus' },
+  {
+    name: 'docker-compose',
+    programs: ['docker-compose'],
+    version: { args: ['version'], fits: /^Docker Compose version v?[2-9]/ },
+    conda: 'docker-compose',
+  },
+  { name: 'actionlint', programs: ['actionlint'], conda: 'actionlint' },
 ] as const satisfies readonly Package[];
 
 export type Program = (typeof CATALOGUE)[number]['programs'][number];

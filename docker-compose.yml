@@ -1,0 +1,97 @@
+# KIMO where the embedded cluster cannot run: `docker compose up`. See docs/install.md.
+# Settings of your own go in kimo.env, one NAME=value a line.
+name: kimo
+
+x-settings: &settings
+  - { path: kimo.env, required: false }
+
+x-service: &service
+  restart: unless-stopped
+  read_only: true
+  env_file: *settings
+  environment:
+    KIMO_NATS_URL: nats://nats:4222
+    KIMO_PUBLIC_HOST: 127.0.0.1
+    KIMO_PROBE_HOST: k3s
+    KIMO_CLUSTER_CIDRS: 10.42.0.0/16,10.43.0.0/16
+  volumes: ['state:/state:ro']
+  depends_on:
+    bootstrap: { condition: service_completed_successfully }
+
+services:
+  k3s:
+    image: rancher/k3s:v1.34.3-k3s1
+    hostname: k3s
+    command:
+      - server
+      - --tls-san=k3s
+      - --disable=traefik,servicelb,metrics-server,local-storage
+      - --service-node-port-range=30000-30049
+      - --write-kubeconfig=/k3s/kubeconfig
+      # Under a rootless engine these two may not change the host's kernel settings.
+      - --kubelet-arg=feature-gates=KubeletInUserNamespace=true
+      - --kube-proxy-arg=conntrack-max-per-core=0
+    privileged: true
+    tmpfs: [/run, /var/run]
+    volumes: ['k3s-data:/var/lib/rancher/k3s', 'k3s-identity:/etc/rancher/node', 'k3s-config:/k3s']
+    ports: ['127.0.0.1:30000-30049:30000-30049']
+
+  # Installs the CRDs, Roles and examples, makes the credentials, and prints how to use them.
+  bootstrap:
+    build: { context: ., target: bootstrap }
+    command: [/k3s/kubeconfig, 'https://k3s:6443', /state, 'http://127.0.0.1:8080']
+    env_file: *settings
+    volumes: ['k3s-config:/k3s:ro', 'state:/state']
+    depends_on: [k3s]
+
+  nats:
+    image: nats:2.11-alpine
+    command: [nats-server, --config, /state/nats.conf, --jetstream, --store_dir, /data]
+    restart: unless-stopped
+    volumes: ['state:/state:ro', 'nats-data:/data']
+    depends_on:
+      bootstrap: { condition: service_completed_successfully }
+
+  gateway:
+    <<: *service
+    build: { context: ., args: { SERVICE: gateway } }
+    command: [--env-file=/state/gateway.env, /app/dist/service/main.mjs]
+    ports: ['127.0.0.1:8080:8080']
+
+  backend-adapter:
+    <<: *service
+    build: { context: ., args: { SERVICE: backend-adapter } }
+    command: [--env-file=/state/backend-adapter.env, /app/dist/service/main.mjs]
+    ports: ['127.0.0.1:8081:8081']
+
+  template-controller:
+    <<: *service
+    build: { context: ., args: { SERVICE: template-controller } }
+    command: [--env-file=/state/template-controller.env, /app/dist/service/main.mjs]
+
+  instance-controller:
+    <<: *service
+    build: { context: ., args: { SERVICE: instance-controller } }
+    command: [--env-file=/state/instance-controller.env, /app/dist/service/main.mjs]
+
+  lifecycle-controller:
+    <<: *service
+    build: { context: ., args: { SERVICE: lifecycle-controller } }
+    command: [--env-file=/state/lifecycle-controller.env, /app/dist/service/main.mjs]
+
+  set-controller:
+    <<: *service
+    build: { context: ., args: { SERVICE: set-controller } }
+    command: [--env-file=/state/set-controller.env, /app/dist/service/main.mjs]
+
+  fence-controller:
+    <<: *service
+    build: { context: ., args: { SERVICE: fence-controller } }
+    command: [--env-file=/state/fence-controller.env, /app/dist/service/main.mjs]
+
+volumes:
+  k3s-data:
+  k3s-identity:
+  k3s-config:
+  nats-data:
+  state:

@@ -1,0 +1,73 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
+import { waitFor } from '@kimo/cluster';
+import { KubeClient } from '@kimo/kube';
+import {
+  applyManifests,
+  crdManifests,
+  exampleManifests,
+  namespacesOf,
+  natsUsers,
+  newSecrets,
+  playerToken,
+  provision,
+  type Secrets,
+  secretSettings,
+  SERVICES,
+  type Settings,
+  welcome,
+} from '@kimo/stack';
+
+export interface Places {
+  /** The administrator's, which k3s writes once it runs. */
+  readonly kubeconfig: string;
+  /** The API server as other containers reach it. */
+  readonly server: string;
+  /** The volume that NATS and the services read. */
+  readonly dir: string;
+  /** The gateway as the user reaches it. */
+  readonly url: string;
+}
+
+/** Prepares the cluster, and writes what each container needs. It runs on every `up`, and keeps the first secrets. */
+export async function bootstrap({ kubeconfig, server, dir, url }: Places, settings: Settings): Promise<string> {
+  const write = (name: string, text: string, mode = 0o644): string => {
+    writeFileSync(join(dir, name), text, { mode });
+    return join(dir, name);
+  };
+  const { client, cluster } = await waitFor('the API server', async () => {
+    const config = parse(readFileSync(kubeconfig, 'utf8')) as { clusters: [{ cluster: { server: string } }] };
+    const cluster = Object.assign(config.clusters[0].cluster, { server });
+    const client = KubeClient.fromFile(write('admin.kubeconfig', JSON.stringify(config), 0o600));
+    await client.text({ method: 'GET', path: '/readyz' });
+    return { client, cluster };
+  });
+
+  const kept = join(dir, 'secrets.json');
+  if (!existsSync(kept)) write('secrets.json', JSON.stringify(newSecrets()), 0o600);
+  const secrets = JSON.parse(readFileSync(kept, 'utf8')) as Secrets;
+  write('nats.conf', natsUsers(secrets));
+
+  await applyManifests(client, crdManifests());
+  const kubeconfigs = await provision(client, cluster, settings);
+  for (const service of SERVICES) {
+    const own = {
+      KUBECONFIG: write(`${service}.kubeconfig`, kubeconfigs[service]),
+      ...secretSettings(secrets, service),
+    };
+    write(
+      `${service}.env`,
+      Object.entries(own)
+        .map(([name, value]) => `${name}=${value}\n`)
+        .join(''),
+    );
+  }
+  const examples = exampleManifests({ namespace: namespacesOf(settings).namespace, embedded: false });
+  await waitFor('the CRDs to be served', () => applyManifests(client, examples).then(() => true));
+  client.close();
+
+  // Node's --env-file yields to the environment, so the user's own secrets are the ones in force.
+  const token = await playerToken(settings.KIMO_JWT_SECRET || secrets.jwtSecret, { team: 'demo', player: 'demo' });
+  return welcome({ url, playerToken: token, adminToken: settings.KIMO_ADMIN_TOKEN || secrets.adminToken });
+}

@@ -1,0 +1,24 @@
+import { waitFor } from '@kimo/cluster';
+import type { KubeClient } from '@kimo/kube';
+import { serviceKubeconfig } from './credentials';
+import { foundation, namespacesOf } from './foundation';
+import { applyManifests } from './manifests';
+import { type Service, SERVICES, type Settings } from './services';
+
+/** Readies a cluster for services that run outside it, and gives the text of each one's kubeconfig. */
+export async function provision(
+  admin: KubeClient,
+  cluster: object,
+  settings: Settings,
+): Promise<Record<Service, string>> {
+  const { namespace, systemNamespace } = namespacesOf(settings);
+  await applyManifests(admin, foundation(settings));
+  await waitFor('the namespace to take pods', () =>
+    admin.text({ method: 'GET', path: `/api/v1/namespaces/${namespace}/serviceaccounts/default` }),
+  );
+  const entries = SERVICES.map(async (service) => [
+    service,
+    await serviceKubeconfig(admin, cluster, { systemNamespace, service }),
+  ]);
+  return Object.fromEntries(await Promise.all(entries)) as Record<Service, string>;
+}
