@@ -1,4 +1,5 @@
 import nx from '@nx/eslint-plugin';
+import reactHooks from 'eslint-plugin-react-hooks';
 import tseslint from 'typescript-eslint';
 
 /** What each layer may import. Only libs/bus knows `nats`, so a change of client touches one library. */
@@ -9,6 +10,7 @@ const layers = {
   bus: ['contract', 'runtime'],
   'controller-runtime': ['contract', 'runtime', 'io', 'bus', 'controller-runtime'],
   service: ['contract', 'runtime', 'io', 'bus', 'controller-runtime'],
+  browser: ['contract', 'bus'],
   cluster: ['contract', 'io'],
   tool: ['contract', 'runtime', 'io', 'cluster', 'tool', 'testing'],
   cli: ['contract', 'runtime', 'io', 'cluster', 'tool'],
@@ -52,6 +54,17 @@ export default tseslint.config(
             bannedExternalImports: banned(layer),
           })),
         },
+      ],
+    },
+  },
+  {
+    files: ['apps/console/src/**/*.{ts,tsx}'],
+    ignores: ['**/*.spec.ts'],
+    extends: [reactHooks.configs.flat.recommended],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        { patterns: [{ group: ['@kimo/*', 'node:*'], allowTypeImports: true, message: 'It needs Node.js.' }] },
       ],
     },
   },

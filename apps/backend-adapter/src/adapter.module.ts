@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { BUS_PROVIDERS, Storage } from '@kimo/bus';
 import { Env, Watches } from '@kimo/service';
+import { ActivityHandler } from './activity/activity.handler';
 import { AdminToken } from './auth/admin-token';
 import { AuthHandler } from './auth/auth.handler';
 import { Authenticator } from './auth/authenticator';
@@ -19,7 +20,15 @@ import { SharedFlagsHandler } from './flags/shared-flags.handler';
 import { Submissions } from './flags/submissions';
 
 @Module({
-  controllers: [AuthHandler, DeliveryHandler, EventsController, HistoryHandler, FlagsController, SharedFlagsHandler],
+  controllers: [
+    ActivityHandler,
+    AuthHandler,
+    DeliveryHandler,
+    EventsController,
+    HistoryHandler,
+    FlagsController,
+    SharedFlagsHandler,
+  ],
   providers: [
     ...BUS_PROVIDERS,
     Storage,

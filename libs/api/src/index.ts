@@ -1,4 +1,5 @@
 export * from './backoff';
+export * from './bulk-reset-view';
 export * from './cidr';
 export * from './duration';
 export * from './error-message';

@@ -36,10 +36,27 @@ export interface Holding {
   readonly player?: string;
 }
 
+/** A start takes from the request to the first Running, any wait in a queue included. */
+export interface StartFigures {
+  readonly starts: number;
+  readonly failures: number;
+  readonly medianMs: number | null;
+  readonly p95Ms: number | null;
+}
+
+/** A stretch of time as a whole, and step by step. `live` is the most instances at once. */
+export interface Activity extends StartFigures {
+  readonly stepMs: number;
+  readonly points: readonly (StartFigures & { readonly time: string; readonly live: number })[];
+}
+
+export const MAX_ACTIVITY_MS = 7 * 24 * 3_600_000;
+
 /** Each request subject, with what is asked and what is answered. The second word names who answers. */
 export interface Requests {
   'kimo.adapter.authenticate': { ask: AuthRequest; answer: Principal };
   'kimo.adapter.history': { ask: { team: string }; answer: InstanceEvent[] };
+  'kimo.adapter.activity': { ask: { windowMs: number }; answer: Activity };
   'kimo.adapter.undelivered': { ask: object; answer: UndeliveredEvent[] };
   'kimo.adapter.resend': { ask: { id: string }; answer: null };
   'kimo.adapter.shared-flags': { ask: object; answer: SharedFlag[] };

@@ -64,6 +64,7 @@ export const CATALOGUE = [
     version: { args: ['version'], fits: /Version:\s+v?3\.7\./ },
     conda: 'traefik=3.7.1',
   },
+  { name: 'chromium', programs: ['chromium'], apt: 'chromium' },
   { name: 'coredns', programs: ['coredns'], conda: 'coredns' },
   { name: 'buildah', programs: ['buildah'], apt: 'buildah' },
   { name: 'promtool', programs: ['promtool'], unpack: 'prometheus', conda: 'prometheus' },

@@ -1,0 +1,64 @@
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import type { Endpoint } from '@kimo/api';
+import { Icon } from '../ui/icon';
+
+const CONFIRMATION_MS = 2_000;
+
+/** Over plain http there is no navigator.clipboard. If the older way fails too, the text is left selected. */
+async function copyText(element: HTMLElement): Promise<boolean> {
+  try {
+    await navigator.clipboard.writeText(element.textContent);
+    return true;
+  } catch {
+    getSelection()?.selectAllChildren(element);
+    const copied = document.execCommand('copy');
+    if (copied) getSelection()?.removeAllRanges();
+    return copied;
+  }
+}
+
+function Address({ endpoint: { name, connect }, named }: { endpoint: Endpoint; named: boolean }): ReactNode {
+  const text = useRef<HTMLElement>(null);
+  const [copied, setCopied] = useState<boolean>();
+  useEffect(() => {
+    if (!copied) return undefined;
+    const timer = setTimeout(() => setCopied(undefined), CONFIRMATION_MS);
+    return () => clearTimeout(timer);
+  }, [copied]);
+  return (
+    <li className="address">
+      {named && <span className="muted small">{name}</span>}
+      <code ref={text}>
+        {/^https?:\/\//.test(connect) ? (
+          <a href={connect} target="_blank" rel="noreferrer">
+            {connect}
+          </a>
+        ) : (
+          connect
+        )}
+      </code>
+      <span role="status" className="muted small">
+        {copied === undefined ? '' : copied ? 'Copied' : 'Press Ctrl+C'}
+      </span>
+      <button
+        className="quiet"
+        aria-label={`Copy the ${name} address`}
+        title="Copy"
+        onClick={() => void (text.current && copyText(text.current).then(setCopied))}
+      >
+        <Icon name={copied ? 'done' : 'copy'} />
+      </button>
+    </li>
+  );
+}
+
+export function Addresses({ endpoints }: { endpoints: readonly Endpoint[] }): ReactNode {
+  if (endpoints.length === 0) return null;
+  return (
+    <ul className="addresses">
+      {endpoints.map((endpoint) => (
+        <Address key={endpoint.name} endpoint={endpoint} named={endpoints.length > 1} />
+      ))}
+    </ul>
+  );
+}

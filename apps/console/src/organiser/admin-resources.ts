@@ -1,0 +1,24 @@
+import type { TemplateView } from '@kimo/api';
+import type { SharedFlag, UndeliveredEvent } from '@kimo/bus';
+import type { List } from '../api/client';
+import { type Resource, useResource } from '../api/use-resource';
+
+export interface AdminTemplateView extends TemplateView {
+  availability: 'open' | 'warming' | 'closed';
+  message: string | null;
+  instanceCount: number;
+  queued: number;
+  maxInstances: number | null;
+  poolSize: number;
+  readySpares: number;
+  flagMode: string;
+}
+
+export const REFRESH_MS = 5_000;
+// These two read all that NATS keeps of their kind.
+const SLOW_REFRESH_MS = 15_000;
+
+export const useTemplates = (): Resource<List<AdminTemplateView>> => useResource('/admin/templates', REFRESH_MS);
+export const useUndelivered = (): Resource<List<UndeliveredEvent>> =>
+  useResource('/admin/undelivered', SLOW_REFRESH_MS);
+export const useSharedFlags = (): Resource<List<SharedFlag>> => useResource('/admin/shared-flags', SLOW_REFRESH_MS);

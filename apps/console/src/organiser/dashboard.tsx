@@ -1,0 +1,46 @@
+import type { ReactNode } from 'react';
+import { Shell } from '../shell/shell';
+import { useSharedFlags, useUndelivered } from './admin-resources';
+import { InstancesPage } from './instances/instances-page';
+import { ManageProvider } from './instances/manage-dialog';
+import { OverviewPage } from './overview/overview-page';
+import { linkTo, useRoute } from './route';
+import { SharedFlagsPage } from './shared-flags-page';
+import { SupportPage } from './support-page';
+import { TemplatesPage } from './templates-page';
+import { UndeliveredPage } from './undelivered-page';
+
+const OVERVIEW = { path: 'overview', title: 'Overview', Page: OverviewPage };
+const PAGES = [
+  OVERVIEW,
+  { path: 'instances', title: 'Instances', Page: InstancesPage },
+  { path: 'challenges', title: 'Challenges', Page: TemplatesPage },
+  { path: 'support', title: 'Support', Page: SupportPage },
+  { path: 'undelivered', title: 'Undelivered', Page: UndeliveredPage },
+  { path: 'shared-flags', title: 'Shared flags', Page: SharedFlagsPage },
+];
+
+export function Dashboard(): ReactNode {
+  const { page, query } = useRoute();
+  const current = PAGES.find(({ path }) => path === page) ?? OVERVIEW;
+  const counts: Record<string, number | undefined> = {
+    undelivered: useUndelivered().data?.items.length,
+    'shared-flags': useSharedFlags().data?.items.length,
+  };
+  const nav = (
+    <nav className="tabs" aria-label="Dashboard">
+      {PAGES.map(({ path, title }) => (
+        <a key={path} href={linkTo(path)} aria-current={path === current.path ? 'page' : undefined}>
+          {title} {Boolean(counts[path]) && <span className="badge bad">{counts[path]}</span>}
+        </a>
+      ))}
+    </nav>
+  );
+  return (
+    <Shell nav={nav}>
+      <ManageProvider key={`${page}?${query}`}>
+        <current.Page />
+      </ManageProvider>
+    </Shell>
+  );
+}

@@ -1,0 +1,27 @@
+import type { InstanceView } from '@kimo/api';
+import { isLive } from '../../instance/phases';
+
+export interface Filter {
+  readonly search: string;
+  readonly challenge: string;
+  /** A phase, `outdated`, or empty for all. */
+  readonly state: string;
+}
+
+export const needsReset = (instance: InstanceView): boolean => instance.outdated && isLive(instance);
+
+/** Those that match every word of the search, newest first. */
+export function filtered(instances: readonly InstanceView[], { search, challenge, state }: Filter): InstanceView[] {
+  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
+  const hasWords = ({ name, template, team, player, reason, endpoints }: InstanceView): boolean => {
+    const text = [name, template, team, player, reason, ...endpoints.flatMap(({ url, connect }) => [url, connect])]
+      .join(' ')
+      .toLowerCase();
+    return words.every((word) => text.includes(word));
+  };
+  return instances
+    .filter((instance) => !challenge || instance.template === challenge)
+    .filter((instance) => !state || (state === 'outdated' ? needsReset(instance) : instance.phase === state))
+    .filter((instance) => words.length === 0 || hasWords(instance))
+    .sort((a, b) => ((a.createdAt === b.createdAt ? a.name < b.name : a.createdAt > b.createdAt) ? -1 : 1));
+}

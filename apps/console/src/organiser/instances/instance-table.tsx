@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import type { InstanceView } from '@kimo/api';
+import { Countdown, PhaseBadge } from '../../instance/status';
+import { moment } from '../../ui/format';
+import { type Column, Table } from '../table';
+import { TeamLink } from '../team-link';
+import { needsReset } from './filter';
+import { ManageButton } from './manage-dialog';
+
+const COLUMNS: Column<InstanceView>[] = [
+  { title: 'Instance', cell: ({ name }) => <ManageButton name={name} /> },
+  { title: 'Challenge', cell: ({ template }) => template },
+  { title: 'Team', cell: ({ team, player }) => <TeamLink team={team} player={player} /> },
+  {
+    title: 'State',
+    cell: (instance) => (
+      <span className="row">
+        <PhaseBadge instance={instance} />
+        {needsReset(instance) && <span className="badge warn">Outdated</span>}
+        {instance.phase !== 'Running' && <span className="muted small">{instance.reason}</span>}
+      </span>
+    ),
+  },
+  { title: 'Requested', cell: ({ createdAt }) => <span className="muted figure">{moment(createdAt)}</span> },
+  { title: 'Time left', cell: (instance) => <Countdown instance={instance} /> },
+];
+
+export function InstanceTable({ rows, empty }: { rows: readonly InstanceView[]; empty: string }): ReactNode {
+  return <Table label="Instances" columns={COLUMNS} rows={rows} keyOf={({ name }) => name} empty={empty} />;
+}

@@ -1,0 +1,56 @@
+import { type ReactNode, useState } from 'react';
+import type { Activity } from '@kimo/bus';
+import { useResource } from '../../api/use-resource';
+import { counted, elapsed } from '../../ui/format';
+import { Loaded } from '../../ui/notice';
+import { REFRESH_MS } from '../admin-resources';
+import { Chart } from './chart';
+
+const WINDOWS = { '15m': '15 minutes', '1h': 'hour', '6h': '6 hours', '24h': '24 hours', '72h': '3 days' };
+
+function Charts({ activity: { points, starts, failures, medianMs, p95Ms } }: { activity: Activity }): ReactNode {
+  const times = points.map(({ time }) => Date.parse(time));
+  const live = points.map((point) => point.live);
+  const speed = medianMs === null || p95Ms === null ? '' : `median ${elapsed(medianMs)}, 95% in ${elapsed(p95Ms)} · `;
+  return (
+    <div className="charts">
+      <Chart
+        title="Live instances"
+        summary={`peak ${Math.max(...live).toLocaleString()}`}
+        times={times}
+        format={(count) => count.toLocaleString()}
+        series={[{ name: 'most at once', shape: 'area', values: live }]}
+      />
+      <Chart
+        title="Start times"
+        summary={`${speed}${counted(starts, 'start')}, ${failures.toLocaleString()} failed`}
+        times={times}
+        format={elapsed}
+        series={[
+          { name: '95th percentile', shape: 'pale-bars', values: points.map((point) => point.p95Ms) },
+          { name: 'median', shape: 'bars', values: points.map((point) => point.medianMs) },
+        ]}
+      />
+    </div>
+  );
+}
+
+export function ActivityCharts(): ReactNode {
+  const [span, setSpan] = useState('1h');
+  const activity = useResource<Activity>(`/admin/activity?window=${span}`, REFRESH_MS);
+  return (
+    <section className="stack">
+      <div className="spread">
+        <h2>Activity</h2>
+        <select aria-label="Period" value={span} onChange={({ target }) => setSpan(target.value)}>
+          {Object.entries(WINDOWS).map(([value, label]) => (
+            <option key={value} value={value}>
+              Last {label}
+            </option>
+          ))}
+        </select>
+      </div>
+      <Loaded from={activity}>{(data) => <Charts activity={data} />}</Loaded>
+    </section>
+  );
+}

@@ -1,0 +1,37 @@
+import type { ReactNode } from 'react';
+import type { SharedFlag } from '@kimo/bus';
+import { moment } from '../ui/format';
+import { Loaded } from '../ui/notice';
+import { useSharedFlags } from './admin-resources';
+import { PageHeading } from './page-heading';
+import { type Column, Table } from './table';
+import { TeamLink } from './team-link';
+
+const COLUMNS: Column<SharedFlag>[] = [
+  { title: 'Time', cell: ({ time }) => <span className="muted figure">{moment(time)}</span> },
+  { title: 'Challenge', cell: ({ template }) => template },
+  { title: 'Submitted by', cell: ({ submittedBy }) => <TeamLink {...submittedBy} /> },
+  { title: 'Issued to', cell: ({ issuedTo }) => <TeamLink {...issuedTo} /> },
+  { title: 'Instance', cell: ({ issuedTo }) => <code>{issuedTo.instance}</code> },
+];
+
+export function SharedFlagsPage(): ReactNode {
+  return (
+    <>
+      <PageHeading title="Shared flags" note="Flags of one instance that somebody other than its owner submitted." />
+      <div className="stack">
+        <Loaded from={useSharedFlags()}>
+          {({ items }) => (
+            <Table
+              label="Shared flags"
+              columns={COLUMNS}
+              rows={items.toSorted((a, b) => b.time.localeCompare(a.time))}
+              keyOf={(row) => JSON.stringify(row)}
+              empty="No case so far. Only challenges with flagMode: perInstance can show one."
+            />
+          )}
+        </Loaded>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,126 @@
+import { type ReactNode, use } from 'react';
+import { type Action, useAction } from '../api/use-action';
+import { startInstance } from '../instance/start';
+import { useSession } from '../session/session';
+import { Loaded, Outcome } from '../ui/notice';
+import { type AdminTemplateView, useTemplates } from './admin-resources';
+import { Manage } from './instances/manage-dialog';
+import { PageHeading } from './page-heading';
+import { linkTo } from './route';
+import { type Column, Table } from './table';
+
+const AVAILABILITY = { open: 'Open', warming: 'Warming up', closed: 'Closed' } as const;
+
+function Gauge({ value, of, tone }: { value: number; of: number; tone: string }): ReactNode {
+  return (
+    <span className={`gauge ${tone}`} aria-hidden>
+      <span style={{ width: `${Math.min(100, (100 * value) / of)}%` }} />
+    </span>
+  );
+}
+
+function Capacity({
+  template: { name, instanceCount, maxInstances, queued },
+}: {
+  template: AdminTemplateView;
+}): ReactNode {
+  return (
+    <>
+      <a className="figure" href={linkTo('instances', { challenge: name })}>
+        {maxInstances ? `${instanceCount} of ${maxInstances}` : `${instanceCount}, no cap`}
+      </a>{' '}
+      {queued > 0 && <span className="badge warn">{queued} queued</span>}
+      {maxInstances ? (
+        <Gauge value={instanceCount} of={maxInstances} tone={instanceCount >= maxInstances ? 'warn' : 'busy'} />
+      ) : null}
+    </>
+  );
+}
+
+function PreviewButton({ template, action }: { template: string; action: Action }): ReactNode {
+  const session = useSession();
+  const manage = use(Manage);
+  const preview = async (): Promise<undefined> => {
+    const { signal } = new AbortController();
+    const start = { template, preview: true, workFirst: false, onProgress: () => undefined, signal } as const;
+    const instance = await startInstance(session, start);
+    if (instance) manage(instance.name);
+  };
+  return (
+    <button aria-disabled={action.busy} onClick={() => action.run(preview)}>
+      Preview
+    </button>
+  );
+}
+
+const COLUMNS: Column<AdminTemplateView>[] = [
+  {
+    title: 'Challenge',
+    cell: ({ name, displayName, category, instanceMode }) => (
+      <>
+        <strong>{displayName}</strong>
+        <p className="muted small">{[name, category, instanceMode].filter(Boolean).join(' · ')}</p>
+      </>
+    ),
+  },
+  {
+    title: 'Readiness',
+    cell: ({ ready, message }) => (
+      <>
+        <span className={`badge dot ${ready ? 'good' : 'bad'}`}>{ready ? 'Ready' : 'Not ready'}</span>
+        {!ready && <p className="muted small">{message}</p>}
+      </>
+    ),
+  },
+  {
+    title: 'For players',
+    cell: ({ availability, paused }) => (
+      <span className="row">
+        {AVAILABILITY[availability]}
+        {paused && <span className="badge warn">Paused</span>}
+      </span>
+    ),
+  },
+  { title: 'Instances', cell: (template) => <Capacity template={template} /> },
+  {
+    title: 'Pool',
+    cell: ({ poolSize, readySpares }) =>
+      poolSize > 0 ? (
+        <>
+          <span className="figure">
+            {readySpares} of {poolSize} ready
+          </span>
+          <Gauge value={readySpares} of={poolSize} tone="good" />
+        </>
+      ) : (
+        <span className="muted">none</span>
+      ),
+  },
+];
+
+export function TemplatesPage(): ReactNode {
+  const action = useAction();
+  const preview: Column<AdminTemplateView> = {
+    title: 'Try it',
+    cell: ({ name, ready }) => ready && <PreviewButton template={name} action={action} />,
+  };
+  return (
+    <>
+      <PageHeading title="Challenges" note="Every template, open or not. A preview is your own instance of one." />
+      <div className="stack">
+        <Outcome action={action} />
+        <Loaded from={useTemplates()}>
+          {({ items }) => (
+            <Table
+              label="Challenges"
+              columns={[...COLUMNS, preview]}
+              rows={items}
+              keyOf={({ name }) => name}
+              empty="There is no ChallengeTemplate yet. Apply one with kubectl."
+            />
+          )}
+        </Loaded>
+      </div>
+    </>
+  );
+}

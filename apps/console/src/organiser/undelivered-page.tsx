@@ -1,0 +1,59 @@
+import type { ReactNode } from 'react';
+import type { UndeliveredEvent } from '@kimo/bus';
+import { useAction } from '../api/use-action';
+import { useSession } from '../session/session';
+import { moment } from '../ui/format';
+import { Loaded, Outcome } from '../ui/notice';
+import { useUndelivered } from './admin-resources';
+import { EventBadge } from './event-badge';
+import { PageHeading } from './page-heading';
+import { type Column, Table } from './table';
+import { TeamLink } from './team-link';
+
+const COLUMNS: Column<UndeliveredEvent>[] = [
+  { title: 'Set aside', cell: ({ setAsideAt }) => <span className="muted figure">{moment(setAsideAt)}</span> },
+  { title: 'Event', cell: ({ event }) => <EventBadge event={event} /> },
+  { title: 'Instance', cell: ({ event }) => <code>{event.subject}</code> },
+  { title: 'Team', cell: ({ event: { data } }) => <TeamLink team={data.team} player={data.player} /> },
+  { title: 'Answer', cell: ({ error }) => error },
+];
+
+export function UndeliveredPage(): ReactNode {
+  const { client } = useSession();
+  const undelivered = useUndelivered();
+  const action = useAction();
+  const resend = async ({ id, event }: UndeliveredEvent): Promise<string> => {
+    await client.send('POST', `/admin/undelivered/${encodeURIComponent(id)}/resend`).finally(undelivered.refresh);
+    return `The platform accepted the event of ${event.subject}.`;
+  };
+  const retry: Column<UndeliveredEvent> = {
+    title: 'Try again',
+    cell: (row) => (
+      <button aria-disabled={action.busy} onClick={() => action.run(() => resend(row))}>
+        Resend
+      </button>
+    ),
+  };
+  return (
+    <>
+      <PageHeading
+        title="Undelivered events"
+        note="Events that the scoring platform kept refusing. Mend the cause, then send them again."
+      />
+      <div className="stack">
+        <Outcome action={action} />
+        <Loaded from={undelivered}>
+          {({ items }) => (
+            <Table
+              label="Undelivered events"
+              columns={[...COLUMNS, retry]}
+              rows={items}
+              keyOf={({ id }) => id}
+              empty="No event has been set aside."
+            />
+          )}
+        </Loaded>
+      </div>
+    </>
+  );
+}
