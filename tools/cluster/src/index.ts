@@ -15,3 +15,4 @@ export type { Program } from './programs/catalogue';
 export { ensurePrograms, type Say } from './programs/ensure';
 export { UNREADY_ANNOTATION } from './simulator/pod-status';
 export { startCluster } from './start-cluster';
+export { processesNaming } from './testing/host-state';

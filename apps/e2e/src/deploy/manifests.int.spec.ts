@@ -1,0 +1,131 @@
+import { readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Cluster, ensurePrograms, packageRoot, run, startCluster } from '@kimo/cluster';
+import type { ConfigMap, Deployment } from '@kimo/kube';
+import {
+  exampleManifests,
+  type Kubectl,
+  kubectlOf,
+  type Manifest,
+  NATS_USERS,
+  parseManifests,
+  podSecurityFor,
+  SERVICES,
+} from '@kimo/stack';
+import { scratchDir, START_TIMEOUT_MS } from '@kimo/testing';
+import { writeOverlay } from './overlay';
+
+const dir = scratchDir();
+const k8s = (path: string): string => join(packageRoot(), 'k8s', path);
+let cluster: Cluster;
+let kubectl: Kubectl;
+
+const render = async (path: string): Promise<Manifest[]> => parseManifests(await kubectl(['kustomize', path]));
+const production = (...components: string[]): Promise<Manifest[]> =>
+  render(writeOverlay(join(dir, components.join('+')), 'overlays/production', components));
+const namesOf = (manifests: Manifest[], wanted: string): string[] =>
+  manifests.filter(({ kind }) => kind === wanted).map(({ metadata }) => metadata.name);
+const find = <T>(manifests: Manifest[], wanted: string, name: string): T =>
+  manifests.find(({ kind, metadata }) => kind === wanted && metadata.name === name) as T;
+
+/** Pod Security only warns about a Deployment. */
+function dryRun(manifests: Manifest[]): Promise<string> {
+  const items = manifests.filter(
+    ({ apiVersion, kind }) => !apiVersion.startsWith('monitoring.') && kind !== 'Namespace',
+  );
+  const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+  return kubectl(['apply', '--dry-run=server', '--warnings-as-errors', '-f', '-'], list);
+}
+
+beforeAll(async () => {
+  cluster = await startCluster({ nodes: 'simulated', fastDisk: true, dir: join(dir, 'cluster') });
+  kubectl = kubectlOf(cluster, dir);
+  await kubectl(['apply', '-k', k8s('base/namespaces')]);
+}, START_TIMEOUT_MS);
+
+afterAll(async () => {
+  await cluster?.stop();
+  rmSync(dir, { recursive: true, force: true });
+});
+
+it.each(SERVICES)('the base of %s is whole, and holds nothing of the others', async (service) => {
+  const manifests = await render(k8s(`base/${service}`));
+  for (const kind of ['ServiceAccount', 'Deployment', 'PodDisruptionBudget', 'NetworkPolicy']) {
+    expect(namesOf(manifests, kind)).toEqual([service]);
+  }
+  expect(JSON.stringify(manifests)).not.toContain('SERVICE');
+  const { spec } = find<Deployment>(manifests, 'Deployment', service);
+  expect(spec?.template.spec).toMatchObject({
+    serviceAccountName: service,
+    containers: [{ image: `kimo.local/${service}` }],
+  });
+  expect(spec?.template.metadata?.labels?.['kimo.io/nats-client'] === 'true').toBe(NATS_USERS.includes(service));
+  await dryRun(manifests);
+});
+
+it('the API server accepts the dev overlay', async () => {
+  expect(await dryRun(await render(k8s('overlays/dev')))).toContain('statefulset.apps/nats created');
+});
+
+it('the API server accepts production with every component, and no Secret ships with it', async () => {
+  const manifests = await production(...readdirSync(k8s('components')));
+  expect(await dryRun(manifests)).toContain('deployment.apps/gateway created');
+  expect(namesOf(manifests, 'Secret')).toEqual([]);
+});
+
+it('autoscaling alone decides the replicas of what it scales', async () => {
+  const manifests = await production('autoscaling');
+  const unset = SERVICES.filter((name) => find<Deployment>(manifests, 'Deployment', name).spec?.replicas === undefined);
+  expect(unset.toSorted()).toEqual(namesOf(manifests, 'HorizontalPodAutoscaler'));
+  expect(unset).toContain('gateway');
+});
+
+it('external-nats leaves NATS out, and its address to the settings', async () => {
+  const manifests = await production('external-nats');
+  expect(manifests.filter(({ metadata }) => metadata.name.startsWith('nats'))).toEqual([]);
+  expect(JSON.stringify(manifests)).not.toContain('KIMO_NATS_URL');
+});
+
+it.each(['exceptions', 'privileged-exceptions'])('%s relaxes Pod Security as far as its list needs', async (name) => {
+  const manifests = await production(name);
+  const allowed = find<ConfigMap>(manifests, 'ConfigMap', 'kimo-settings').data?.KIMO_ALLOWED_EXCEPTIONS;
+  const levelOf = (namespace: string): string | undefined =>
+    find<Manifest>(manifests, 'Namespace', namespace).metadata.labels?.['pod-security.kubernetes.io/enforce'];
+  expect(allowed).toContain('root');
+  expect([levelOf('kimo'), levelOf('kimo-system')]).toEqual([podSecurityFor(allowed), 'restricted']);
+});
+
+it('kimo up applies the same examples as kustomize', async () => {
+  const rendered = await render(k8s('examples'));
+  const applied = exampleManifests({ namespace: 'kimo', embedded: true });
+  expect(applied).toHaveLength(rendered.length);
+  expect(applied).toEqual(expect.arrayContaining(rendered));
+});
+
+it(
+  'Compose accepts its file, which builds each service and publishes only on loopback',
+  async () => {
+    const env = { PATH: await ensurePrograms(['docker-compose']), HOME: dir };
+    const { services } = JSON.parse(
+      await run(['docker-compose', 'config', '--format=json'], { cwd: packageRoot(), env }),
+    ) as {
+      services: Record<string, { build?: { args?: object }; command: string[]; ports?: { host_ip: string }[] }>;
+    };
+    for (const SERVICE of SERVICES) {
+      expect(services[SERVICE]?.build?.args).toEqual({ SERVICE });
+      expect(services[SERVICE]?.command[0]).toBe(`--env-file=/state/${SERVICE}.env`);
+    }
+    const hosts = Object.values(services).flatMap(({ ports = [] }) => ports.map((port) => port.host_ip));
+    expect(new Set(hosts)).toEqual(new Set(['127.0.0.1']));
+  },
+  START_TIMEOUT_MS,
+);
+
+it(
+  'actionlint accepts the workflow',
+  async () => {
+    const env = { PATH: await ensurePrograms(['actionlint']) };
+    expect(await run(['actionlint', '.github/workflows/ci.yml'], { cwd: packageRoot(), env })).toBe('');
+  },
+  START_TIMEOUT_MS,
+);
