@@ -18,6 +18,12 @@ import { FlagJudge } from './flags/flag-judge';
 import { FlagsController } from './flags/flags.controller';
 import { SharedFlagsHandler } from './flags/shared-flags.handler';
 import { Submissions } from './flags/submissions';
+import { Bindings } from './protocols/chall-manager/bindings';
+import { BoundChallenges } from './protocols/chall-manager/bound-challenges';
+import { BoundInstances } from './protocols/chall-manager/bound-instances';
+import { ChallManagerController } from './protocols/chall-manager/chall-manager.controller';
+import { Gateway } from './protocols/gateway';
+import { RctfController } from './protocols/rctf/rctf.controller';
 
 @Module({
   controllers: [
@@ -28,6 +34,8 @@ import { Submissions } from './flags/submissions';
     HistoryHandler,
     FlagsController,
     SharedFlagsHandler,
+    ChallManagerController,
+    RctfController,
   ],
   providers: [
     ...BUS_PROVIDERS,
@@ -43,6 +51,10 @@ import { Submissions } from './flags/submissions';
     Delivery,
     FlagJudge,
     Submissions,
+    Gateway,
+    Bindings,
+    BoundChallenges,
+    BoundInstances,
   ],
 })
 export class AdapterModule {}

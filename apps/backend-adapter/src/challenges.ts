@@ -49,6 +49,12 @@ export class Challenges {
     return storedFlag(secretValue(await this.watches.api(SECRETS).get(name), key));
   }
 
+  /** Nothing in perInstance mode, where the Secret holds only the pattern. */
+  async staticFlagOf(template: string): Promise<string | undefined> {
+    const { flagMode, flagSecretRef } = this.template(template)?.spec ?? {};
+    return flagMode !== 'perInstance' && flagSecretRef ? this.flagAt(flagSecretRef) : undefined;
+  }
+
   /** Nothing when none of its containers receives a flag. */
   flagOf(instance: ChallengeInstance): Promise<string | undefined> {
     return this.flagAt({ name: instanceSecretName(instance), key: INSTANCE_FLAG_KEY });

@@ -16,6 +16,14 @@ rules:
   - apiGroups: ['']
     resources: [secrets]
     verbs: [get]
+  # The Chall-Manager protocol's bindings. Kubernetes cannot limit `create` to a name.
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [kimo-chall-manager]
+    verbs: [get, patch]
+  - apiGroups: ['']
+    resources: [configmaps]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -96,7 +96,8 @@ export class Bus implements OnApplicationBootstrap, OnApplicationShutdown {
 
   async onApplicationShutdown(): Promise<void> {
     this.stopped = true;
-    if (this.isConnected) await Promise.race([this.current?.flush().catch(() => undefined), delay(1_000)]);
+    if (this.isConnected)
+      await Promise.race([this.current?.flush().catch(() => undefined), delay(1_000, undefined, { ref: false })]);
     await this.current?.close();
   }
 

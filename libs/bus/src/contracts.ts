@@ -1,3 +1,4 @@
+import type { InstanceView } from '@kimo/api';
 import type { AuthRequest, InstanceEvent, Principal } from '@kimo/backend';
 
 /** An event that the platform kept refusing. */
@@ -52,6 +53,13 @@ export interface Activity extends StartFigures {
 
 export const MAX_ACTIVITY_MS = 7 * 24 * 3_600_000;
 
+/** An instance as a platform's own protocol needs it. */
+export interface HeldInstance extends InstanceView {
+  readonly extendedAt: string | null;
+  /** The Secret with its flag, which the gateway cannot read. */
+  readonly flagSecret: string;
+}
+
 /** Each request subject, with what is asked and what is answered. The second word names who answers. */
 export interface Requests {
   'kimo.adapter.authenticate': { ask: AuthRequest; answer: Principal };
@@ -60,6 +68,18 @@ export interface Requests {
   'kimo.adapter.undelivered': { ask: object; answer: UndeliveredEvent[] };
   'kimo.adapter.resend': { ask: { id: string }; answer: null };
   'kimo.adapter.shared-flags': { ask: object; answer: SharedFlag[] };
+  'kimo.gateway.start': {
+    ask: Holding & { ttl?: string; notAfter?: string; flag?: string; queue: boolean };
+    answer: { instance: HeldInstance; created: boolean };
+  };
+  'kimo.gateway.find': { ask: Holding & { waitMs: number }; answer: HeldInstance | null };
+  /** A null team asks for shared instances. Pages are in the order of names. */
+  'kimo.gateway.list': {
+    ask: ({ template: string } | { team: string | null }) & { after?: string };
+    answer: { items: HeldInstance[]; more: boolean };
+  };
+  'kimo.gateway.extend': { ask: Holding & { ttl?: string }; answer: HeldInstance };
+  'kimo.gateway.deadline': { ask: Holding & { notAfter: string | null }; answer: null };
   'kimo.gateway.stop': { ask: Holding; answer: null };
   'kimo.instance-controller.logs': { ask: { name: string }; answer: ContainerLog[] };
 }

@@ -49,7 +49,7 @@ export class Storage implements OnModuleInit {
         if (!ended.aborted) this.provisioned = false;
         this.log.trouble('cannot set up JetStream', error);
       }
-      await delay(this.provisioned ? 5_000 : 500);
+      await delay(this.provisioned ? 5_000 : 500, undefined, { signal: ended }).catch(() => undefined);
     }
   }
 

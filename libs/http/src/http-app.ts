@@ -21,7 +21,8 @@ async function createApp(root: DynamicModule, options: NestApplicationOptions): 
     requestTimeout: 15_000,
     genReqId: requestId,
     return503OnClosing: false,
-    routerOptions: { maxParamLength: 1_024 },
+    // rCTF calls its instancer with a trailing slash, which Nest strips from a route.
+    routerOptions: { maxParamLength: 1_024, ignoreTrailingSlash: true },
     frameworkErrors: (_error: Error, _request: unknown, reply: unknown) =>
       sendProblem(reply as FastifyReply, new Refusal('invalid_request', 'The URL is malformed.')),
   });

@@ -9,6 +9,6 @@ export function isSameSecret(given: string | undefined, expected: string | undef
 
 /** The token of an Authorization header that has one of these schemes, given in lower case. */
 export function tokenIn(header: string | undefined, schemes: readonly string[] = ['bearer']): string | undefined {
-  const [, scheme = '', token] = /^(\w+) +(\S+) *$/.exec(header ?? '') ?? [];
+  const [, scheme = '', token] = /^(\w+) +([!-~]+) *$/.exec(header ?? '') ?? [];
   return schemes.includes(scheme.toLowerCase()) ? token : undefined;
 }

@@ -1,6 +1,8 @@
 import type { Backend } from '@kimo/backend';
 import type { Env } from '@kimo/service';
+import { CtfdBackend } from './ctfd/ctfd-backend';
 import { GenericBackend } from './generic/generic-backend';
+import { RctfBackend } from './rctf/rctf-backend';
 
 /** The injection token of the chosen Backend. */
 export const BACKEND = Symbol('Backend');
@@ -8,6 +10,8 @@ export const BACKEND = Symbol('Backend');
 /** Each reads its own settings. A new backend is one more line. */
 export const BACKENDS = {
   generic: GenericBackend,
+  ctfd: CtfdBackend,
+  rctf: RctfBackend,
 } satisfies Record<string, new (env: Env) => Backend>;
 
 export type BackendName = keyof typeof BACKENDS;

@@ -50,9 +50,7 @@ export class FlagJudge {
 
   /** A live instance keeps the flag that it started with, so that one counts after the Secret has changed. */
   private async isStaticFlag(template: ChallengeTemplate, submission: Submission): Promise<boolean> {
-    const { flagMode, flagSecretRef } = template.spec;
-    const current = flagMode !== 'perInstance' && flagSecretRef && (await this.challenges.flagAt(flagSecretRef));
-    if (current && isSameSecret(submission.flag, current)) return true;
+    if (isSameSecret(submission.flag, await this.challenges.staticFlagOf(submission.template))) return true;
     const kept = await Promise.all(
       this.challenges
         .liveOf(submission.team, submission.template)

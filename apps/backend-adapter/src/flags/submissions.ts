@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
 import { digest, timestamp } from '@kimo/api';
-import { Buckets, BusClient, type SharedFlag } from '@kimo/bus';
+import { Buckets, type SharedFlag } from '@kimo/bus';
 import { Log } from '@kimo/service';
 import { Challenges } from '../challenges';
+import { Gateway } from '../protocols/gateway';
 import { FlagJudge, isSubmitter, type Verdict } from './flag-judge';
 import type { Submission } from './submission';
 
@@ -24,7 +25,7 @@ export class Submissions {
     private readonly judge: FlagJudge,
     private readonly challenges: Challenges,
     private readonly buckets: Buckets,
-    private readonly client: BusClient,
+    private readonly gateway: Gateway,
     private readonly log: Log,
   ) {}
 
@@ -58,7 +59,6 @@ export class Submissions {
     const solved = this.challenges
       .liveOf(team, template)
       .filter(({ spec }) => isSubmitter(this.challenges.template(template), spec, submission));
-    for (const { spec } of solved)
-      await this.client.request('kimo.gateway.stop', { team, player: spec.player, template }, { requestId });
+    for (const { spec } of solved) await this.gateway.stop({ team, player: spec.player, template }, requestId);
   }
 }

@@ -1,0 +1,117 @@
+import { inspect } from 'node:util';
+import { type Backend, OPERATOR, type Principal, Unauthenticated, Unavailable } from '@kimo/backend';
+import { Env, SettingError } from '@kimo/service';
+import { anEvent, FakeCtfd, FakeIssuer, type FakePlatform, FakeRctf, page } from '@kimo/testing';
+import { type BackendName, BACKENDS } from './backends';
+
+interface Setup {
+  readonly platform: FakePlatform;
+  readonly settings: Record<string, string>;
+  /** The token of a new player in team number n. */
+  tokenFor(n: number): string | Promise<string>;
+}
+
+async function rctf(fork: 'redpwn' | 'otter-sec'): Promise<Setup> {
+  const platform = await new FakeRctf(fork).start();
+  const tokenFor = (n: number): string => platform.register({ id: `team-${n}` }).authToken;
+  return { platform, settings: { KIMO_RCTF_URL: platform.url }, tokenFor };
+}
+
+/** A backend without an entry does not compile. */
+const SETUPS: Record<BackendName, Record<string, () => Promise<Setup>>> = {
+  generic: {
+    async 'a JWKS'() {
+      const platform = await new FakeIssuer().start();
+      const tokenFor = (n: number): Promise<string> => platform.tokenFor({ sub: `p${n}`, team: `t${n}` });
+      return { platform, settings: { KIMO_JWKS_URL: platform.url }, tokenFor };
+    },
+  },
+  ctfd: {
+    async 'team mode'() {
+      const platform = await new FakeCtfd().start();
+      const tokenFor = (n: number): string => platform.tokenFor({ id: 10 + n, team: n });
+      return { platform, settings: { KIMO_CTFD_URL: platform.url }, tokenFor };
+    },
+  },
+  rctf: { redpwn: () => rctf('redpwn'), 'otter-sec': () => rctf('otter-sec') },
+};
+
+const cases = Object.entries(SETUPS).flatMap(([name, variants]) =>
+  Object.entries(variants).map(([variant, setUp]) => ({ name: name as BackendName, variant, setUp })),
+);
+
+describe.each(cases)('the Backend contract: $name with $variant', ({ name, setUp }) => {
+  let setup: Setup;
+  let backend: Backend;
+  const ask = (credential: string, signal = new AbortController().signal): Promise<Principal> =>
+    backend.authenticate({ credential }, signal);
+
+  beforeEach(async () => {
+    setup = await setUp();
+    backend = new BACKENDS[name](new Env(setup.settings));
+  });
+  afterEach(() => setup.platform.stop());
+
+  it('goes by the name that selects it, and names the setting that it lacks', () => {
+    expect(backend.name).toBe(name);
+    expect(() => new BACKENDS[name](new Env({}))).toThrow(SettingError);
+  });
+
+  it('gives a player the same ids each time, and no rights', async () => {
+    const credential = `Bearer ${await setup.tokenFor(1)}`;
+    const principal = await ask(credential);
+    expect(principal).toEqual({ player: expect.stringMatching(/./), team: expect.stringMatching(/./), admin: false });
+    expect(principal.team).not.toBe(OPERATOR.team);
+    expect(await ask(credential)).toEqual(principal);
+  });
+
+  it('keeps apart players who ask at once', async () => {
+    const tokens = await Promise.all([1, 2, 3, 4, 5].map(async (n) => `Bearer ${await setup.tokenFor(n)}`));
+    const together = await Promise.all(tokens.map((token) => ask(token)));
+    expect(new Set(together.map(({ team }) => team)).size).toBe(5);
+    for (const [at, token] of tokens.entries()) expect(await ask(token)).toEqual(together[at]);
+  });
+
+  it.each(['', 'Bearer', 'Bearer unknown', 'Bearer a b', 'Basic YTpi', 'Bearer ü€', 'Bearer a\nb', 'Bearer %zz'])(
+    'refuses the credential %j as Unauthenticated',
+    (credential) => expect(ask(credential)).rejects.toBeInstanceOf(Unauthenticated),
+  );
+
+  it.each([
+    ['a login page', page(200, 'Login')],
+    ['a redirect', { ...page(302, 'Moved'), headers: { location: '/login' } }],
+    ["a proxy's 401", page(401, 'Sign in')],
+    ["a proxy's 403", page(403, 'Blocked')],
+    ["a proxy's 404", page(404, 'Not found')],
+    ['a 429', { status: 429, body: { code: 429, message: 'Slow down' } }],
+    ['a 502', page(502, 'Bad gateway')],
+    ['JSON of another shape', { status: 200, body: { success: true, data: {} } }],
+  ])('takes %s for an outage, and recovers', async (_, answer) => {
+    const credential = `Bearer ${await setup.tokenFor(1)}`;
+    setup.platform.fault = () => answer;
+    await expect(ask(credential)).rejects.toBeInstanceOf(Unavailable);
+    expect(setup.platform.calls.map(({ path }) => path)).not.toContain('/login');
+    setup.platform.fault = undefined;
+    await expect(ask(credential)).resolves.toMatchObject({ admin: false });
+  });
+
+  it('takes a platform that is down for an outage, and does not repeat the credential', async () => {
+    const token = await setup.tokenFor(1);
+    await setup.platform.stop();
+    const error = await ask(`Bearer ${token}`).catch((reason: unknown) => reason);
+    expect(error).toBeInstanceOf(Unavailable);
+    expect(inspect(error, { depth: null })).not.toContain(token);
+  });
+
+  it('gives up on a platform that never answers', async () => {
+    setup.platform.fault = () => 'stall';
+    await expect(ask(`Bearer ${await setup.tokenFor(1)}`, AbortSignal.timeout(100))).rejects.toBeInstanceOf(
+      Unavailable,
+    );
+  });
+
+  it('takes an event, and takes it again', async () => {
+    const notify = (): Promise<void> => backend.notify(anEvent('web-1'), new AbortController().signal);
+    await expect(notify().then(notify)).resolves.toBeUndefined();
+  });
+});

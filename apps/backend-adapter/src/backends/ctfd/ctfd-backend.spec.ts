@@ -1,0 +1,88 @@
+import { type Backend, Forbidden, type Principal, Unauthenticated, Unavailable } from '@kimo/backend';
+import { Env } from '@kimo/service';
+import { anEvent, type CtfdUser, FakeCtfd, page } from '@kimo/testing';
+import { CHALLENGE_ID_ANNOTATION, CtfdBackend } from './ctfd-backend';
+
+describe('the ctfd backend', () => {
+  const signal = new AbortController().signal;
+  const alice = { id: 2, team: 1 };
+  let ctfd: FakeCtfd;
+  const backend = (path = ''): Backend => new CtfdBackend(new Env({ KIMO_CTFD_URL: ctfd.url + path }));
+
+  function ask(user: CtfdUser, challenge?: string): Promise<Principal> {
+    const annotations = challenge === undefined ? {} : { [CHALLENGE_ID_ANNOTATION]: challenge };
+    const template = { name: 'web', annotations: annotations as Record<string, string> };
+    return backend().authenticate({ credential: `Token ${ctfd.tokenFor(user)}`, template }, signal);
+  }
+
+  beforeEach(async () => (ctfd = await new FakeCtfd().start()));
+  afterEach(() => ctfd.stop());
+
+  it("names a team by CTFd's id, and opens one session for the look-up", async () => {
+    expect(await ask(alice)).toEqual({ player: '2', team: '1', admin: false });
+    expect(ctfd.sessions.size).toBe(1);
+  });
+
+  it('makes the user the owner in user mode, whatever team is left over', async () => {
+    ctfd.mode = 'users';
+    expect(await ask(alice)).toEqual({ player: '2', team: '2', admin: false });
+  });
+
+  it('does not take admin 1 without a team for team 1', async () => {
+    expect(await ask({ id: 1, admin: true })).toEqual({ player: '1', team: 'user:1', admin: true });
+  });
+
+  it.each([
+    ['without a team', { id: 3 }, 'team'],
+    ['who is banned', { ...alice, banned: true }, 'banned'],
+    ['whose team is banned', { id: 3, team: 9 }, 'banned'],
+    ['who is a banned admin', { id: 1, admin: true, banned: true }, 'banned'],
+    ['who must change password', { ...alice, mustChangePassword: true }, 'password'],
+  ])('forbids a user %s', async (_, user, word) => {
+    ctfd.bannedTeams.add(9);
+    await expect(ask(user)).rejects.toMatchObject({ code: 'forbidden', message: expect.stringContaining(word) });
+  });
+
+  it('refuses an expired token', () =>
+    expect(ask({ ...alice, expired: true })).rejects.toBeInstanceOf(Unauthenticated));
+
+  it('lets a player start only what CTFd would open', async () => {
+    ctfd.challenges.set(1, 'open').set(2, 'hidden').set(3, 'locked').set(4, 'anonymized');
+    await expect(ask(alice, '1')).resolves.toMatchObject({ team: '1' });
+    for (const id of ['2', '3', '4', '5']) await expect(ask(alice, id)).rejects.toBeInstanceOf(Forbidden);
+    ctfd.hasStarted = false;
+    await expect(ask(alice, '1')).rejects.toBeInstanceOf(Forbidden);
+    await expect(ask({ id: 1, admin: true }, '2')).resolves.toMatchObject({ admin: true });
+  });
+
+  it.each(['', 'web', '../users/me'])('opens nothing for the annotation %j, and names it', async (id) => {
+    await expect(ask(alice, id)).rejects.toThrow(CHALLENGE_ID_ANNOTATION);
+  });
+
+  it.each([
+    ['/api/v1/teams/me', page(404, 'Not found')],
+    ['/api/v1/teams/me', page(403, 'Blocked')],
+    ['/api/v1/configs/user_mode', page(200, 'Login')],
+    ['/api/v1/challenges/1', page(200, 'Login')],
+    ['/api/v1/challenges/1', page(404, 'Not found')],
+  ])('draws no conclusion from a page at %s', async (path, answer) => {
+    ctfd.challenges.set(1, 'open');
+    ctfd.fault = (call) => (call.path === path ? answer : undefined);
+    await expect(ask(alice, '1')).rejects.toBeInstanceOf(Unavailable);
+  });
+
+  it('lets nobody in when a proxy drops the cookie that shows a ban', async () => {
+    ctfd.fault = () => ({ status: 200, body: { success: true, data: { id: 2 } } });
+    await expect(ask(alice)).rejects.toBeInstanceOf(Unavailable);
+  });
+
+  it("keeps the path of CTFd's URL", async () => {
+    await expect(backend('/ctf/').authenticate({ credential: 'Bearer x' }, signal)).rejects.toThrow();
+    expect(ctfd.calls.map(({ path }) => path)).toEqual(['/ctf/api/v1/users/me']);
+  });
+
+  it('tells CTFd of no event', async () => {
+    await backend().notify(anEvent('web-1'), signal);
+    expect(ctfd.calls).toEqual([]);
+  });
+});

@@ -1,0 +1,32 @@
+import { changed, termsOf } from './binding';
+
+const UNTIL = '2030-01-01T12:00:00Z';
+const NOW = Date.parse('2030-01-01T10:30:00Z');
+const bare = { id: '6', scenario: 'web' };
+const full = { ...bare, timeout: '600s', until: UNTIL };
+
+describe('a binding', () => {
+  it.each([
+    [{ timeout: '900s', until: '2031-01-01T00:00:00Z', updateMask: 'timeout' }, { timeout: '900s' }],
+    [{ updateMask: 'until,min,max' }, { until: undefined }],
+    [{ scenario: 'pwn', updateMask: 'scenario' }, { scenario: 'pwn' }],
+    [{ timeout: '1s' }, {}],
+  ])('takes from %j only what the mask lists', (change, difference) => {
+    expect(changed(full, change)).toEqual({ ...full, ...difference });
+  });
+
+  it.each([
+    [full, { ttl: '10m', notAfter: UNTIL }],
+    [
+      { ...bare, until: UNTIL },
+      { ttl: '1h30m', notAfter: UNTIL },
+    ],
+    [{ ...bare, timeout: '2592000s' }, { ttl: '720h' }],
+    [{ ...bare, timeout: '0s' }, {}],
+    [bare, {}],
+  ])('%j gives the terms %j', (binding, terms) => expect(termsOf(binding, NOW)).toEqual(terms));
+
+  it('starts nothing from its end on', () => {
+    expect(() => termsOf(full, Date.parse(UNTIL))).toThrow(`ended at ${UNTIL}`);
+  });
+});

@@ -1,0 +1,55 @@
+import { Injectable } from '@nestjs/common';
+import { Refusal } from '@kimo/api';
+import { type Ask, BusClient, type HeldInstance, type Holding } from '@kimo/bus';
+
+// A start or a change may wait for the API server several times.
+const CHANGE_TIMEOUT_MS = 30_000;
+
+/** The gateway's use cases, asked for over NATS on behalf of a team that a platform vouches for. */
+@Injectable()
+export class Gateway {
+  constructor(private readonly client: BusClient) {}
+
+  start(ask: Ask<'kimo.gateway.start'>, requestId: string): Promise<{ instance: HeldInstance; created: boolean }> {
+    return this.client.request('kimo.gateway.start', ask, { requestId, timeoutMs: CHANGE_TIMEOUT_MS });
+  }
+
+  /** The live one, or else one that has failed. With `waitMs`, once it has started or the time is up. */
+  async find(holding: Holding, requestId: string, waitMs = 0): Promise<HeldInstance | undefined> {
+    const options = { requestId, timeoutMs: waitMs + 8_000 };
+    return (await this.client.request('kimo.gateway.find', { ...holding, waitMs }, options)) ?? undefined;
+  }
+
+  /** The live instances of a template, or of a team. */
+  async list(of: { template: string } | { team: string | null }, requestId: string): Promise<HeldInstance[]> {
+    const all: HeldInstance[] = [];
+    for (;;) {
+      const page = await this.client.request('kimo.gateway.list', { ...of, after: all.at(-1)?.name }, { requestId });
+      all.push(...page.items);
+      if (!page.more) return all;
+    }
+  }
+
+  extend(ask: Ask<'kimo.gateway.extend'>, requestId: string): Promise<HeldInstance> {
+    return this.client.request('kimo.gateway.extend', ask, { requestId, timeoutMs: CHANGE_TIMEOUT_MS });
+  }
+
+  /** Says whether there was one to stop. */
+  stop(holding: Holding, requestId: string): Promise<boolean> {
+    return found(this.client.request('kimo.gateway.stop', holding, { requestId, timeoutMs: CHANGE_TIMEOUT_MS }));
+  }
+
+  setDeadline(ask: Ask<'kimo.gateway.deadline'>, requestId: string): Promise<boolean> {
+    return found(this.client.request('kimo.gateway.deadline', ask, { requestId, timeoutMs: CHANGE_TIMEOUT_MS }));
+  }
+}
+
+async function found(change: Promise<unknown>): Promise<boolean> {
+  try {
+    await change;
+    return true;
+  } catch (error) {
+    if (error instanceof Refusal && (error.code === 'not_found' || error.code === 'instance_ended')) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,23 @@
+import { Refusal } from '@kimo/api';
+import { Unauthenticated } from '@kimo/backend';
+import type { Env } from '@kimo/service';
+import { isSameSecret } from '../auth/credentials';
+
+/** The secret that turns a platform's protocol on. */
+export class ProtocolSecret {
+  private readonly secret?: string;
+
+  constructor(
+    env: Env,
+    private readonly setting: string,
+    private readonly place: string,
+  ) {
+    this.secret = env.secret(setting);
+  }
+
+  check(given: unknown): true {
+    if (!this.secret) throw new Refusal('not_found', `This protocol is off until ${this.setting} is set.`);
+    if (typeof given === 'string' && isSameSecret(given, this.secret)) return true;
+    throw new Unauthenticated(`Send ${this.setting} as ${this.place}.`);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Endpoint, Phase } from '@kimo/api';
+import type { HeldInstance } from '@kimo/bus';
+
+type Status = 'stopped' | 'starting' | 'running' | 'errored';
+
+interface RctfEndpoint {
+  readonly kind: 'tcp' | 'tcp-ssl' | 'http' | 'https' | 'raw';
+  readonly host: string;
+  readonly port: number;
+  readonly title: string;
+  readonly text?: string;
+  readonly bypassExpose: true;
+}
+
+export interface InstanceDetails {
+  readonly kind: 'instancerInstanceDetails';
+  readonly status: Status;
+  readonly timeLeftMilliseconds: number | null;
+  readonly endpoints: RctfEndpoint[] | null;
+}
+
+// One that is being removed blocks no new start, so the player need not watch it stop.
+const STATUS_OF: Readonly<Record<Phase, Status>> = {
+  Pending: 'starting',
+  Creating: 'starting',
+  Running: 'running',
+  Expiring: 'running',
+  Unhealthy: 'errored',
+  Failed: 'errored',
+  Expired: 'stopped',
+  Terminating: 'stopped',
+};
+
+/** Without bypassExpose, rCTF drops an endpoint unless its own `expose` list has a twin at the same position. */
+function endpointOf({ name, protocol, host, port, url, connect }: Endpoint): RctfEndpoint {
+  const kinds = { http: url.startsWith('https:') ? 'https' : 'http', tcp: 'tcp', tls: 'tcp-ssl', udp: 'raw' } as const;
+  const kind = kinds[protocol];
+  return { kind, host, port, title: name, ...(kind === 'raw' && { text: connect }), bypassExpose: true };
+}
+
+export function detailsOf(instance: HeldInstance | undefined, now: number): InstanceDetails {
+  const status = instance ? STATUS_OF[instance.phase] : 'stopped';
+  const started = instance?.startedAt && status !== 'stopped' && instance.phase !== 'Failed' ? instance : undefined;
+  return {
+    kind: 'instancerInstanceDetails',
+    status,
+    timeLeftMilliseconds: started?.expiresAt ? Math.max(0, Date.parse(started.expiresAt) - now) : null,
+    endpoints: started?.endpoints.map(endpointOf) ?? null,
+  };
+}

@@ -1,0 +1,82 @@
+import { Refusal } from '@kimo/api';
+import { Unavailable } from '@kimo/backend';
+import { type Nats, startNats } from '@kimo/cluster';
+import { Env, Health, Log, ServiceSettings } from '@kimo/service';
+import { anEvent, scratchDir, until } from '@kimo/testing';
+import { Buckets, Bus, BusClient, BusServer, EventLog, Storage } from './index';
+
+describe('the bus, on a real NATS', () => {
+  const log = new Log('test', 'error');
+  const health = Object.assign(new Health(), { phase: 'serving' });
+  let nats: Nats, bus: Bus, client: BusClient, server: BusServer, buckets: Buckets;
+  const ready = (): Promise<boolean> => until(() => health.whyNotReady().length === 0);
+
+  beforeAll(async () => {
+    nats = await startNats({ dir: scratchDir() });
+    const env = new Env({ KIMO_NATS_URL: nats.url });
+    const settings = new ServiceSettings('test', env);
+    bus = new Bus(env, settings, log);
+    [client, server, buckets] = [new BusClient(bus, log), new BusServer(bus, settings, log), new Buckets(bus)];
+    server.addHandler('kimo.adapter.resend', async ({ id }: { id: string }) => {
+      if (id === 'known') return null;
+      throw id === 'crash' ? new TypeError('internals') : new Refusal('not_found', 'No such event.');
+    });
+    server.listen(() => undefined);
+    new Storage(env, health, bus, log).onModuleInit();
+    bus.onApplicationBootstrap();
+    await ready();
+  });
+
+  afterAll(async () => {
+    await server.close();
+    await bus.onApplicationShutdown();
+    await nats.stop();
+  });
+
+  it('carries an answer or a refusal, and calls anything else an outage', async () => {
+    const resend = (id: string): Promise<null> => client.request('kimo.adapter.resend', { id });
+    expect(await resend('known')).toBeNull();
+    await expect(resend('other')).rejects.toMatchObject({ code: 'not_found', message: 'No such event.' });
+    await expect(resend('crash')).rejects.toMatchObject({
+      code: 'backend_unavailable',
+      message: expect.not.stringContaining('internals'),
+    });
+    await expect(client.request('kimo.adapter.undelivered', {})).rejects.toBeInstanceOf(Unavailable);
+  });
+
+  it('stores an event once, however many publishers race', async () => {
+    const event = anEvent('web-1');
+    const positions = await Promise.all([1, 2, 3].map(() => client.append({ event, after: 0 })));
+    expect(positions.filter(Boolean)).toHaveLength(1);
+    expect(await new EventLog(bus).history('red', 10)).toEqual([event]);
+  });
+
+  it('swaps a value only at the revision that was read', async () => {
+    expect(await buckets.cursors.swap('a', { done: 1 }, 0)).toBe(true);
+    expect(await buckets.cursors.swap('a', { done: 9 }, 0)).toBe(false);
+    expect((await buckets.cursors.get('a'))?.value).toEqual({ done: 1 });
+  });
+
+  it.each(['', '*', 'a.>', 'a b', 'é'])('finds nothing under the key %j', async (key) => {
+    expect(await buckets.cursors.get(key)).toBeUndefined();
+  });
+
+  it('remembers every team that a platform gave the same flag', async () => {
+    const holder = (team: string) => ({ template: 'web', instance: `web-${team}`, team, player: null });
+    for (const team of ['red', 'blue']) await buckets.flags.put('digest', holder(team));
+    expect(await buckets.flags.holders('digest', holder('red'))).toEqual([holder('red'), holder('blue')]);
+    expect(await buckets.flags.holders('digest', holder('green'))).toEqual([holder('blue')]);
+    expect(await buckets.flags.holders('digest', { template: 'pwn', team: 'red' })).toEqual([]);
+  });
+
+  it('fails at once during an outage, and has lost nothing after it', async () => {
+    await buckets.cursors.put('b', { done: 4 });
+    await nats.kill();
+    await until(() => !bus.isConnected);
+    await expect(buckets.cursors.get('b')).rejects.toBeInstanceOf(Unavailable);
+    await nats.start();
+    await ready();
+    expect((await buckets.cursors.get('b'))?.value).toEqual({ done: 4 });
+    expect(await client.request('kimo.adapter.resend', { id: 'known' })).toBeNull();
+  });
+});

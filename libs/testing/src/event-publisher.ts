@@ -1,0 +1,50 @@
+import { randomUUID } from 'node:crypto';
+import { type InstanceEvent, instanceEvent } from '@kimo/backend';
+import { Bus, BusClient } from '@kimo/bus';
+import { Env, Log, ServiceSettings } from '@kimo/service';
+import type { Stack } from '@kimo/stack';
+import { until } from './eventually';
+import { anInstance } from './fixtures';
+
+/** The nth event of an instance that exists nowhere. */
+export function anEvent(name: string, sequence = 1, { uid = 'uid', team = 'red', message = '' } = {}): InstanceEvent {
+  const recorded = { sequence, kind: 'extended', phase: 'Running', message, time: new Date().toISOString() } as const;
+  return instanceEvent(anInstance({ metadata: { name, uid }, spec: { team } }), recorded, { outdated: false });
+}
+
+export interface Series {
+  readonly count: number;
+  /** The first one's sequence, for an instance whose earlier events are no longer in the log. */
+  readonly from?: number;
+  readonly team?: string;
+  readonly message?: string;
+}
+
+/** Appends to the event log as a controller does, for more events than real instances would give in a test's time. */
+export class EventPublisher {
+  private readonly bus: Bus;
+  private readonly client: BusClient;
+
+  constructor({ nats, secrets }: Stack) {
+    const service = 'instance-controller';
+    const env = new Env({ KIMO_NATS_URL: nats.url, KIMO_NATS_PASSWORD: secrets.natsPasswords[service] });
+    const log = new Log(service, 'error');
+    this.bus = new Bus(env, new ServiceSettings(service, env), log);
+    this.client = new BusClient(this.bus, log);
+    this.bus.onApplicationBootstrap();
+  }
+
+  async publish(name: string, { count, from = 1, ...rest }: Series): Promise<void> {
+    await until(() => this.bus.isConnected);
+    const uid = randomUUID();
+    let after: number | undefined = 0;
+    for (let sequence = from; sequence < from + count; sequence++) {
+      after = await this.client.append({ event: anEvent(name, sequence, { uid, ...rest }), after });
+      if (after === undefined) throw new Error(`The log refused event ${sequence} of ${name}.`);
+    }
+  }
+
+  close(): Promise<void> {
+    return this.bus.onApplicationShutdown();
+  }
+}

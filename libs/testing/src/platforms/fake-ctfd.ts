@@ -1,0 +1,70 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { type Answer, type Call, FakePlatform, page } from './fake-platform';
+
+export interface CtfdUser {
+  readonly id: number;
+  team?: number;
+  admin?: boolean;
+  banned?: boolean;
+  expired?: boolean;
+  mustChangePassword?: boolean;
+}
+
+/** `anonymized` and `locked` are the two faces of unmet prerequisites. */
+export type CtfdChallenge = 'open' | 'hidden' | 'locked' | 'anonymized';
+
+const data = (value: object): Answer => ({ status: 200, body: { success: true, data: value } });
+const refusal = (status: number, message: string): Answer => ({ status, body: { message } });
+const redirect = (location: string): Answer => ({ ...page(302, 'Redirecting'), headers: { location } });
+
+/** The routes of CTFd 3.8 that KIMO calls, with their oddities. */
+export class FakeCtfd extends FakePlatform {
+  mode: 'teams' | 'users' = 'teams';
+  hasStarted = true;
+  readonly bannedTeams = new Set<number>();
+  readonly challenges = new Map<number, CtfdChallenge>();
+  /** By cookie. Each token call opens one. */
+  readonly sessions = new Map<string, CtfdUser>();
+  private readonly tokens = new Map<string, CtfdUser>();
+
+  tokenFor(user: CtfdUser): string {
+    const token = `ctfd_${randomBytes(32).toString('hex')}`;
+    this.tokens.set(token, user);
+    return token;
+  }
+
+  protected answer({ path, headers: { authorization, cookie = '', ...headers } }: Call): Answer {
+    if (!path.startsWith('/api/')) return page(200, 'Login');
+    // The ban check comes before the token is read, so it sees sessions alone.
+    const known = this.sessions.get(cookie);
+    if (known?.banned || this.bannedTeams.has(known?.team ?? 0)) return page(403, 'Banned');
+    if (known?.mustChangePassword) return redirect('/reset_password/reset-secret');
+    if (known) return this.route(path, known);
+    if (headers['content-type'] !== 'application/json') return redirect('/login');
+    if (!authorization) return refusal(403, 'Forbidden');
+
+    const user = this.tokens.get(authorization.split(' ')[1] ?? '');
+    if (!user || user.expired) return refusal(401, `Your access token ${user ? 'has expired' : 'is invalid'}`);
+    const session = `session=${randomUUID()}.signature`;
+    this.sessions.set(session, user);
+    return { ...this.route(path, user), headers: { 'set-cookie': `${session}; HttpOnly; Path=/; SameSite=Lax` } };
+  }
+
+  private route(path: string, user: CtfdUser): Answer {
+    const { id, team = null, admin } = user;
+    if (path === '/api/v1/users/me') return data({ id, name: `user ${id}`, team_id: team });
+    if (path === '/api/v1/configs/user_mode') return admin ? data({ value: this.mode }) : refusal(403, 'Forbidden');
+    if (path === '/api/v1/teams/me' && this.mode === 'teams')
+      return team === null ? refusal(403, 'Forbidden') : data({ id: team, name: `team ${team}` });
+    const [, challenge] = /^\/api\/v1\/challenges\/(\d+)$/.exec(path) ?? [];
+    return challenge ? this.challenge(Number(challenge), user) : refusal(404, 'Not found');
+  }
+
+  private challenge(id: number, { admin }: CtfdUser): Answer {
+    const state = this.challenges.get(id);
+    if (!admin && !this.hasStarted) return refusal(403, 'The CTF has not started yet');
+    if (state === 'open' || (state && admin)) return data({ id, type: 'standard', state: 'visible' });
+    if (state === 'anonymized') return data({ id, type: 'hidden', name: '???' });
+    return state === 'locked' ? refusal(403, 'Forbidden') : refusal(404, 'Not found');
+  }
+}

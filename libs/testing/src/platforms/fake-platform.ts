@@ -1,0 +1,63 @@
+import { once } from 'node:events';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { freePort } from '@kimo/cluster';
+
+export interface Call {
+  readonly method: string;
+  readonly path: string;
+  readonly headers: IncomingHttpHeaders;
+  readonly body: string;
+}
+
+/** A body that is text goes out as an HTML page, any other as JSON. */
+export interface Answer {
+  readonly status: number;
+  readonly body: string | object;
+  readonly headers?: Record<string, string>;
+}
+
+export const page = (status: number, title: string): Answer => ({ status, body: `<html><h1>${title}</h1></html>` });
+
+/** A stand-in for a scoring platform on a loopback port, which can be made to fail as real ones do. */
+export abstract class FakePlatform {
+  readonly calls: Call[] = [];
+  /** Replaces the answer, for the calls that it gives one for. */
+  fault?: (call: Call) => Answer | 'stall' | undefined;
+  private port = 0;
+  private readonly server = createServer((request, response) => {
+    this.serve(request, response).catch(() => response.destroy());
+  });
+
+  get url(): string {
+    return `http://127.0.0.1:${this.port}`;
+  }
+
+  /** Also after a stop, at the same address. */
+  async start(): Promise<this> {
+    this.port ||= await freePort();
+    this.fault = undefined;
+    if (!this.server.listening) await once(this.server.listen(this.port, '127.0.0.1'), 'listening');
+    return this;
+  }
+
+  async stop(): Promise<void> {
+    if (!this.server.listening) return;
+    const closed = once(this.server.close(), 'close');
+    this.server.closeAllConnections();
+    await closed;
+  }
+
+  protected abstract answer(call: Call): Answer;
+
+  private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { method = '', url: path = '', headers } = request;
+    const call = { method, path, headers, body: await text(request) };
+    this.calls.push(call);
+    const answer = this.fault?.(call) ?? this.answer(call);
+    if (answer === 'stall') return;
+    const isPage = typeof answer.body === 'string';
+    response.writeHead(answer.status, { 'content-type': isPage ? 'text/html' : 'application/json', ...answer.headers });
+    response.end(isPage ? answer.body : JSON.stringify(answer.body));
+  }
+}
