@@ -3,6 +3,7 @@ export * from './loops';
 export * from './membership';
 export * from './outbox';
 export * from './providers';
+export * from './publisher';
 export * from './recorder';
 export * from './status';
 export { earliest, type WakeAt } from './work-queue';

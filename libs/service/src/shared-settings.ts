@@ -1,4 +1,5 @@
 // Settings that more than one service reads, so that each has one default.
+import { isIP } from 'node:net';
 import { type Exposure, EXPOSURES } from '@kimo/api';
 import { type Env, SettingError } from './env';
 
@@ -10,4 +11,15 @@ export function eventRetentionSetting(env: Env): number {
   const retention = env.duration('KIMO_EVENT_RETENTION') ?? 7 * 24 * 3_600_000;
   if (retention < 600_000) throw new SettingError('KIMO_EVENT_RETENTION', 'must be at least 10m');
   return retention;
+}
+
+/** Where pods reach the ingress controller, which they cannot look up without DNS. */
+export function ingressAddressSetting(env: Env): string | undefined {
+  return env.checked('KIMO_INGRESS_ADDRESS', { accepts: (text) => isIP(text) !== 0, expected: 'an IP address' });
+}
+
+/** The ingress controller's public ports. */
+export function routerPortsSetting(env: Env): Readonly<Record<'http' | 'https' | 'tls', number>> {
+  const https = env.port('KIMO_HTTPS_PORT') ?? 443;
+  return { http: env.port('KIMO_HTTP_PORT') ?? 80, https, tls: env.port('KIMO_TLS_PORT') ?? https };
 }

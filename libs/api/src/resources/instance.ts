@@ -225,7 +225,7 @@ export class InstanceStatus {
   @Field(objects(RecordedEvent), 'Recent events. Each stays at least until the event log has it.')
   events?: RecordedEvent[];
 
-  @Field(objects(Condition, undefined, 'type'), 'Ready, and Reachable.')
+  @Field(objects(Condition, undefined, 'type'), 'Ready, Reachable, and Released.')
   conditions?: Condition[];
 }
 

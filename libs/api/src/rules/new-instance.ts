@@ -37,3 +37,8 @@ export function newInstance(
 export function isMadeByKimo({ metadata }: ChallengeInstance): boolean {
   return metadata.annotations?.[ANNOTATIONS.requestedAt] !== undefined;
 }
+
+/** The template that it was started from, as opposed to a later one of the same name. */
+export function templateUidOf({ metadata, status }: ChallengeInstance): string | undefined {
+  return status?.templateUid ?? metadata.annotations?.[ANNOTATIONS.templateUid];
+}

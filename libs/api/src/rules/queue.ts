@@ -44,3 +44,10 @@ export function slotOf({ metadata }: ChallengeInstance): string {
 export function holdsSlot(template: ChallengeTemplate | undefined, instance: ChallengeInstance): boolean {
   return template?.status?.slots?.includes(slotOf(instance)) ?? false;
 }
+
+/** The condition of an instance that is over and has no pods left, so that its place is free. */
+export const RELEASED = 'Released';
+
+export function isReleased({ status }: ChallengeInstance): boolean {
+  return status?.conditions?.some(({ type }) => type === RELEASED) ?? false;
+}

@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import { type Draft, FENCE_KIND, type Finding, LABELS, type NetworkFence, sameJson, withCondition } from '@kimo/api';
+import { Loops, namesIn, type WakeAt, writeStatus } from '@kimo/controller';
+import { type Collection, FENCES, hasStatus, NETWORK_POLICIES, type NetworkPolicy } from '@kimo/kube';
+import { SingleFlight, Watches } from '@kimo/service';
+import { FenceSettings } from './fence-settings';
+import { DEFAULT_DENY, policyOf, shortfall } from './policy';
+
+const STANDING = DEFAULT_DENY.metadata.name;
+const RETRY_REFUSED_MS = 2_000;
+
+/** A key names a policy: the standing one, or the one of the fence with that name. */
+@Injectable()
+export class FenceReconciler {
+  private readonly fences: Collection<NetworkFence>;
+  private readonly policies: Collection<NetworkPolicy>;
+  private readonly standing = new SingleFlight<unknown>();
+
+  constructor(
+    loops: Loops,
+    watches: Watches,
+    private readonly settings: FenceSettings,
+  ) {
+    this.fences = watches.watch(FENCES);
+    this.policies = watches.watch(NETWORK_POLICIES, { labelSelector: `${LABELS.managedBy}=kimo` });
+    const loop = loops.add({
+      name: 'fence',
+      keys: () => [STANDING, ...namesIn(this.fences), ...namesIn(this.policies)],
+      reconcile: (name) => this.reconcile(name),
+    });
+    for (const cache of [this.fences, this.policies]) cache.onChange(({ metadata }) => loop.enqueue(metadata.name));
+  }
+
+  private async reconcile(name: string): Promise<WakeAt> {
+    if (name === STANDING) return this.storeDefaultDeny().then(() => undefined);
+    const fence = this.fences.get(name);
+    if (!fence || fence.metadata.deletionTimestamp) return this.withdraw(name).then(() => undefined);
+    try {
+      await this.storeDefaultDeny();
+      await this.store(policyOf(fence, this.settings));
+    } catch (error) {
+      if (!hasStatus(error, 400, 403, 422)) throw error;
+      await this.report(fence, { holds: false, reason: 'PolicyRefused', message: error.message });
+      // An invalid fence stays so until it is edited.
+      return error.status === 403 ? Date.now() + RETRY_REFUSED_MS : undefined;
+    }
+    await this.report(fence, { holds: true, reason: 'Stored', message: shortfall(fence.spec, this.settings) });
+    return undefined;
+  }
+
+  private storeDefaultDeny(): Promise<unknown> {
+    return this.standing.run(STANDING, () => this.store(DEFAULT_DENY));
+  }
+
+  private async store(draft: Draft<NetworkPolicy>): Promise<void> {
+    const { name, labels, ownerReferences } = draft.metadata;
+    const stored =
+      this.policies.get(name) ??
+      (await this.policies.create(draft).catch(async (error: unknown) => {
+        // One whose label was taken off is not in the cache.
+        const hidden = hasStatus(error, 409) && (await this.policies.api.get(name));
+        if (!hidden) throw error;
+        return hidden;
+      }));
+    const metadata = { ...stored.metadata, labels: { ...stored.metadata.labels, ...labels }, ownerReferences };
+    if (!sameJson([stored.metadata, stored.spec], [metadata, draft.spec]))
+      await this.policies.replace({ metadata, spec: draft.spec });
+  }
+
+  /** Garbage collection would do this too, but later. Without its policy a pod is simply cut off. */
+  private async withdraw(name: string): Promise<void> {
+    const policy = this.policies.get(name);
+    if (!policy?.metadata.ownerReferences?.some(({ kind }) => kind === FENCE_KIND.kind)) return;
+    const fence = await this.fences.fetch(name);
+    if (!fence || fence.metadata.deletionTimestamp) await this.policies.delete(policy);
+  }
+
+  private async report(fence: NetworkFence, finding: Omit<Finding, 'type'>): Promise<void> {
+    const { status, metadata } = fence;
+    const conditions = withCondition(
+      status?.conditions,
+      { type: 'Applied', ...finding },
+      metadata.generation,
+      Date.now(),
+    );
+    await writeStatus(this.fences, fence, { applied: finding.holds, message: finding.message, conditions });
+  }
+}

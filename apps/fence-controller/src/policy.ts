@@ -1,0 +1,105 @@
+import {
+  type Draft,
+  type EgressRule,
+  FENCE_KIND,
+  type FenceSpec,
+  isProperSubnet,
+  LABELS,
+  type NetworkFence,
+  ownerReference,
+  singleAddress,
+} from '@kimo/api';
+import type { NetworkPolicy } from '@kimo/kube';
+
+type Egress = NonNullable<NonNullable<NetworkPolicy['spec']>['egress']>[number];
+
+/** What the operator has said of the cluster. */
+export interface Surroundings {
+  readonly clusterCidrs: readonly string[];
+  readonly dnsCidrs: readonly string[];
+  readonly ingressNamespace?: string;
+  readonly ingressAddress?: string;
+  readonly routerPorts: readonly number[];
+}
+
+const NOT_THE_INTERNET = [
+  ...['0.0.0.0/8', '10.0.0.0/8', '100.64.0.0/10', '127.0.0.0/8', '169.254.0.0/16', '172.16.0.0/12'],
+  ...['192.0.0.0/24', '192.168.0.0/16', '224.0.0.0/4', '240.0.0.0/4'],
+  // Azure's host agent is the one well-known metadata service at a public address.
+  '168.63.129.16/32',
+  // ::/8 holds the mapped and NAT64 forms of every IPv4 address, and 2002::/16 the 6to4 form.
+  ...['::/8', '2002::/16', 'fc00::/7', 'fe80::/10', 'fec0::/10', 'ff00::/8'],
+];
+
+const MANAGED = { [LABELS.managedBy]: 'kimo' };
+const BOTH_WAYS = ['Ingress', 'Egress'];
+
+/** It selects by a label that every challenge pod has, so it needs no fence and outlives each of them. */
+export const DEFAULT_DENY: Draft<NetworkPolicy> = {
+  metadata: { name: 'kimo-default-deny', labels: MANAGED },
+  spec: { podSelector: { matchExpressions: [{ key: LABELS.instance, operator: 'Exists' }] }, policyTypes: BOTH_WAYS },
+};
+
+const namespaceNamed = (name: string): { matchLabels: Record<string, string> } => ({
+  matchLabels: { 'kubernetes.io/metadata.name': name },
+});
+
+function internet({ clusterCidrs, dnsCidrs }: Surroundings): Egress[] {
+  const closed = [...new Set([...NOT_THE_INTERNET, ...clusterCidrs])];
+  const resolvers = [
+    { namespaceSelector: namespaceNamed('kube-system'), podSelector: { matchLabels: { 'k8s-app': 'kube-dns' } } },
+    ...dnsCidrs.map((cidr) => ({ ipBlock: { cidr } })),
+  ];
+  const blocks = ['0.0.0.0/0', '::/0']
+    .filter((cidr) => !closed.includes(cidr))
+    .map((cidr) => ({ ipBlock: { cidr, except: closed.filter((range) => isProperSubnet(range, cidr)) } }));
+  const dns = { to: resolvers, ports: ['UDP', 'TCP'].map((protocol) => ({ protocol, port: 53 })) };
+  // A rule with no destination would open every one.
+  return blocks.length > 0 ? [dns, { to: blocks }] : [dns];
+}
+
+function router({ ingressNamespace, ingressAddress, routerPorts }: Surroundings): Egress[] {
+  const ports = [...new Set(routerPorts)].map((port) => ({ protocol: 'TCP', port }));
+  return [
+    ...(ingressNamespace ? [{ to: [{ namespaceSelector: namespaceNamed(ingressNamespace) }] }] : []),
+    // The address may be a node's, where only the router's own ports may open.
+    ...(ingressAddress ? [{ to: [{ ipBlock: { cidr: singleAddress(ingressAddress) } }], ports }] : []),
+  ];
+}
+
+function listed({ cidr, port, protocol }: EgressRule): Egress {
+  const ports = port || protocol ? [{ protocol: (protocol ?? 'tcp').toUpperCase(), port }] : undefined;
+  return { to: [{ ipBlock: { cidr } }], ports };
+}
+
+/** What a fence asks for and cannot have. */
+export function shortfall({ allowIngressController }: FenceSpec, surroundings: Surroundings): string | undefined {
+  return allowIngressController && router(surroundings).length === 0
+    ? 'allowIngressController opens nothing: set KIMO_INGRESS_NAMESPACE or KIMO_INGRESS_ADDRESS.'
+    : undefined;
+}
+
+/** Allowances only, in the form in which the API server stores them, so that any difference is an edit. */
+export function policyOf(fence: NetworkFence, surroundings: Surroundings): Draft<NetworkPolicy> {
+  const { instanceRef, ingress = [], allowEgress, allowIngressController, egress = [] } = fence.spec;
+  const own = { podSelector: { matchLabels: { [LABELS.instance]: instanceRef } } };
+  const ports = ingress.map(({ port, protocol = 'tcp' }) => ({ protocol: protocol.toUpperCase(), port }));
+  return {
+    metadata: {
+      name: fence.metadata.name,
+      labels: { ...fence.metadata.labels, ...MANAGED, [LABELS.instance]: instanceRef },
+      ownerReferences: [ownerReference(FENCE_KIND, fence)],
+    },
+    spec: {
+      ...own,
+      policyTypes: BOTH_WAYS,
+      ingress: [{ from: [own] }, ...(ports.length > 0 ? [{ ports }] : [])],
+      egress: [
+        { to: [own] },
+        ...(allowEgress ? internet(surroundings) : []),
+        ...(allowIngressController ? router(surroundings) : []),
+        ...egress.map(listed),
+      ],
+    },
+  };
+}

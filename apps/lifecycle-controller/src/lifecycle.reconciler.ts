@@ -1,0 +1,78 @@
+import { Injectable } from '@nestjs/common';
+import { Instances } from '@kimo/admission';
+import { advance, type ChallengeInstance, type ChallengeSet, type Facts, timestamp } from '@kimo/api';
+import { Catalog, earliest, Loops, namesIn, Publisher, type WakeAt, writeStatus } from '@kimo/controller';
+import { SingleFlight } from '@kimo/service';
+import { type Ending, endingOf, ENDINGS, nextStep } from './next-step';
+
+/** Every write is version-checked, so an extension that lands first wins over an expiry decided from a stale cache. */
+@Injectable()
+export class LifecycleReconciler {
+  private readonly freshSets = new SingleFlight<ChallengeSet[]>();
+
+  constructor(
+    loops: Loops,
+    publisher: Publisher,
+    private readonly instances: Instances,
+    private readonly catalog: Catalog,
+  ) {
+    const loop = loops.add({
+      name: 'lifecycle',
+      keys: () => namesIn(instances.all),
+      reconcile: (name) => this.reconcile(name),
+      concurrency: 32,
+    });
+    const enqueueOf = (template: string): void => {
+      for (const { metadata } of instances.ofTemplate(template)) loop.enqueue(metadata.name);
+    };
+    instances.all.onChange(({ metadata }) => loop.enqueue(metadata.name));
+    catalog.onScheduleChange(enqueueOf);
+    catalog.templates.onChange(({ metadata }, { gone }) => {
+      if (gone || metadata.deletionTimestamp) enqueueOf(metadata.name);
+    });
+    publisher.start(({ status }) => status?.phase === 'Expiring' || status?.phase === 'Expired');
+  }
+
+  private async reconcile(name: string): Promise<WakeAt> {
+    const instance = this.instances.all.get(name);
+    if (!instance) return undefined;
+    const now = Date.now();
+    const ending = await this.ending(instance, now);
+    if (ending)
+      return this.record(instance, { cutShort: { at: timestamp(now), reason: ending, message: ENDINGS[ending] } });
+    const step = nextStep(instance, now);
+    switch (step.do) {
+      case 'record':
+        return this.record(instance, {});
+      case 'delete':
+        // In the foreground, the finalizer does not hold back garbage collection.
+        await this.instances.all.delete(instance, { foreground: true, ifUnchanged: true });
+        return undefined;
+      case 'wait':
+        return earliest(step.until, this.catalog.nextChange(instance.spec.templateRef, now));
+    }
+  }
+
+  /** An instance can reach this cache before its template or its set does, so only the API server may condemn it. */
+  private async ending(instance: ChallengeInstance, now: number): Promise<Ending | undefined> {
+    const { templates, sets } = this.catalog;
+    const name = instance.spec.templateRef;
+    const judge = (template = templates.get(name), schedule = sets.list()): Ending | undefined =>
+      endingOf(
+        instance,
+        template?.metadata.deletionTimestamp ? undefined : template?.metadata.uid,
+        this.catalog.availability(name, now, schedule) === 'open',
+      );
+    if (!judge()) return undefined;
+    const [template, schedule] = await Promise.all([
+      templates.fetch(name),
+      this.freshSets.run('', () => sets.api.list()),
+    ]);
+    return judge(template, schedule);
+  }
+
+  private async record(instance: ChallengeInstance, facts: Facts): Promise<WakeAt> {
+    await writeStatus(this.instances.all, instance, advance(instance, facts, Date.now()));
+    return undefined;
+  }
+}

@@ -1,0 +1,50 @@
+import {
+  type ChallengeInstance,
+  FAILED_RETENTION_MS,
+  hasEnded,
+  isAnnounced,
+  isLive,
+  isMadeByKimo,
+  isSpare,
+  projected,
+  templateUidOf,
+  WARNING_MS,
+} from '@kimo/api';
+import { earliest, type WakeAt } from '@kimo/controller';
+
+export const ENDINGS = {
+  TemplateDeleted: 'The challenge was removed.',
+  RoundClosed: 'The round has closed.',
+} as const;
+export type Ending = keyof typeof ENDINGS;
+
+export type Step = { readonly do: 'record' | 'delete' } | { readonly do: 'wait'; readonly until: WakeAt };
+
+/** Why an instance must end before its time, if it must. */
+export function endingOf(
+  instance: ChallengeInstance,
+  templateUid: string | undefined,
+  open: boolean,
+): Ending | undefined {
+  if (!isLive(instance) || !isAnnounced(instance)) return undefined;
+  const origin = templateUidOf(instance);
+  if (origin !== undefined && origin !== templateUid) return 'TemplateDeleted';
+  // One that was applied ahead of its round waits for it.
+  const waits = !isMadeByKimo(instance) && instance.status?.templateRevision === undefined;
+  return open || waits || instance.spec.preview ? undefined : 'RoundClosed';
+}
+
+export function nextStep(instance: ChallengeInstance, now: number): Step {
+  const { metadata, status: stored } = instance;
+  if (metadata.deletionTimestamp || isSpare(instance)) return { do: 'wait', until: undefined };
+  if (hasEnded(stored?.phase)) return { do: 'delete' };
+  const { phase, expiresAt, failure } = projected(instance, now).status;
+  if (phase !== stored?.phase && (phase === 'Expiring' || phase === 'Expired')) return { do: 'record' };
+  const clearedAt = failure && Date.parse(failure.at) + FAILED_RETENTION_MS;
+  if (clearedAt && now >= clearedAt) return { do: 'delete' };
+  const expiry = expiresAt ? Date.parse(expiresAt) : Infinity;
+  return {
+    do: 'wait',
+    until: earliest(clearedAt, expiry, now < expiry - WARNING_MS ? expiry - WARNING_MS : undefined),
+  };
+}

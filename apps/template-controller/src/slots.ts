@@ -1,0 +1,25 @@
+import { byArrival, type ChallengeInstance, isLive, isReleased, slotOf, WAITS } from '@kimo/api';
+
+const hasWorkload = (instance: ChallengeInstance): boolean =>
+  instance.status?.templateRevision !== undefined && !isReleased(instance);
+
+/** One that waits for something other than room could not use a place. */
+function wantsSlot(instance: ChallengeInstance): boolean {
+  const reason = instance.status?.reason;
+  return isLive(instance) && (reason === undefined || Object.values<string>(WAITS).includes(reason));
+}
+
+/**
+ * Who holds a place under the cap. `held` names no instance that is known to be gone. A holder that is merely absent
+ * from `instances` keeps its place, as the cache may be behind.
+ */
+export function assignSlots(cap: number, held: readonly string[], instances: readonly ChallengeInstance[]): string[] {
+  const slots = new Set(held);
+  for (const instance of instances) {
+    if (isReleased(instance)) slots.delete(slotOf(instance));
+    // It started before there was a cap.
+    else if (hasWorkload(instance)) slots.add(slotOf(instance));
+  }
+  const waiting = instances.filter((instance) => wantsSlot(instance) && !slots.has(slotOf(instance))).sort(byArrival);
+  return [...slots, ...waiting.slice(0, Math.max(0, cap - slots.size)).map(slotOf)];
+}
