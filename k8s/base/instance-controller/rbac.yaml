@@ -21,7 +21,7 @@ rules:
     verbs: [update]
   - apiGroups: [kimo.kimo.io]
     resources: [networkfences]
-    verbs: [get, list, watch, create, update, delete]
+    verbs: [get, list, watch, create, delete]
   - apiGroups: [apps]
     resources: [controllerrevisions]
     verbs: [get, list, watch]

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import {
+  byArrival,
   type ChallengeInstance,
   type ChallengeTemplate,
   claimableFor,
@@ -17,6 +18,8 @@ import { ledgerName } from './ledger';
 @Injectable()
 export class Instances {
   readonly all: Collection<ChallengeInstance>;
+  /** By line and name. Sorting once for each change keeps a long queue from costing its square. */
+  private readonly positions = new Map<string, ReadonlyMap<string, number>>();
 
   constructor(watches: Watches) {
     this.all = watches.watch(INSTANCES, {
@@ -28,6 +31,9 @@ export class Instances {
         line: lineOf,
         ledger: (instance) => (isSpare(instance) ? undefined : ledgerName(instance.spec)),
       },
+    });
+    this.all.onChange((instance, { before }) => {
+      for (const state of [instance, before]) this.positions.delete((state && lineOf(state)) ?? '');
     });
   }
 
@@ -59,7 +65,14 @@ export class Instances {
     const line = lineOf(instance);
     return {
       outdated: isOutdated(instance, template),
-      queuePosition: line ? positionIn(this.inLine(line), instance) : undefined,
+      queuePosition: line ? this.position(line, instance) : undefined,
     };
+  }
+
+  private position(line: string, instance: ChallengeInstance): number {
+    const positions =
+      this.positions.get(line) ?? new Map(this.inLine(line).sort(byArrival).map(({ metadata }, at) => [metadata.name, at + 1]));
+    this.positions.set(line, positions);
+    return positions.get(instance.metadata.name) ?? positionIn(this.inLine(line), instance);
   }
 }

@@ -1,0 +1,39 @@
+import { Injectable } from '@nestjs/common';
+import { ADMISSION_GRACE_MS, type Decision, Ledgers } from '@kimo/admission';
+import { ANNOTATIONS, type ChallengeInstance, modeOf, requestedAt } from '@kimo/api';
+import { Catalog } from '@kimo/controller';
+import { InstanceSecrets } from './children/instance-secrets';
+
+function complaint(decision: Decision, quota: number): string | undefined {
+  if (decision.is === 'duplicate') return `Its owner already has ${decision.of.name}.`;
+  return decision.is === 'overQuota' ? `Its team already has ${quota} instances.` : undefined;
+}
+
+/** Settles the admissions that no gateway will: those of kubectl, and those of a gateway that died half way. */
+@Injectable()
+export class Admitter {
+  constructor(
+    private readonly ledgers: Ledgers,
+    private readonly catalog: Catalog,
+    private readonly secrets: InstanceSecrets,
+  ) {}
+
+  /** Gives the time to come back, or nothing once the instance is admitted or refused. */
+  async settle(instance: ChallengeInstance, now: number): Promise<number | undefined> {
+    const { metadata, spec } = instance;
+    const isGateways = metadata.annotations?.[ANNOTATIONS.requestId] !== undefined;
+    const dueAt = requestedAt(instance) + ADMISSION_GRACE_MS;
+    if (isGateways && now < dueAt && dueAt - now <= 2 * ADMISSION_GRACE_MS) return dueAt;
+    const template = this.catalog.templates.get(spec.templateRef);
+    // The flag was in the dead gateway's memory alone.
+    const lostFlag = isGateways && spec.flagSecretRef && !(await this.secrets.read(spec.flagSecretRef));
+    const why = lostFlag
+      ? 'Its flag never arrived.'
+      : complaint(
+          await this.ledgers.admit(instance, { mode: template ? modeOf(template.spec) : 'perTeam' }),
+          this.ledgers.quota,
+        );
+    if (why) await this.ledgers.refuse(instance, why);
+    return undefined;
+  }
+}

@@ -1,0 +1,31 @@
+import { type Container, type Endpoint, INSTANCE_FLAG_KEY } from '@kimo/api';
+import type { PodContainer } from './pod-types';
+
+// The kubelet adds these even without service links. They tell a player where the API server is.
+const API_SERVER_VARIABLES = [
+  ...['SERVICE_HOST', 'SERVICE_PORT', 'SERVICE_PORT_HTTPS', 'PORT'],
+  ...['PORT_443_TCP', 'PORT_443_TCP_ADDR', 'PORT_443_TCP_PORT', 'PORT_443_TCP_PROTO'],
+].map((name) => ({ name: `KUBERNETES_${name}`, value: '' }));
+
+/** KIMO's variables come first, so that the author's can expand them. */
+export function environmentOf(
+  { flag, env = [] }: Container,
+  endpoints: readonly Endpoint[],
+  secret: string,
+): PodContainer['env'] {
+  const addresses = endpoints.flatMap(({ name, host, port, url }) =>
+    Object.entries({ HOST: host, PORT: String(port), URL: url }).map(([part, value]) => ({
+      name: `KIMO_ENDPOINT_${name.toUpperCase().replaceAll('-', '_')}_${part}`,
+      value,
+    })),
+  );
+  const flags = flag?.env
+    ? [{ name: flag.env, valueFrom: { secretKeyRef: { name: secret, key: INSTANCE_FLAG_KEY } } }]
+    : [];
+  const authored = env.map(({ valueFrom, ...variable }) => {
+    const field = valueFrom?.resourceFieldRef;
+    const resourceFieldRef = field && { ...field, divisor: field.divisor?.toString() };
+    return { ...variable, valueFrom: valueFrom && { ...valueFrom, resourceFieldRef } };
+  });
+  return [...API_SERVER_VARIABLES, ...addresses, ...flags, ...authored];
+}

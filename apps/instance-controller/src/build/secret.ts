@@ -1,0 +1,54 @@
+import {
+  type Blueprint,
+  type Draft,
+  FLAG_PLACEHOLDER,
+  flagDigest,
+  INSTANCE_FLAG_KEY,
+  instanceSecretName,
+  receivesFlag,
+} from '@kimo/api';
+import type { Secret } from '@kimo/kube';
+import { CHILD_ANNOTATIONS, childMeta, type Subject } from './subject';
+
+export function fileKey(container: string, index: number): string {
+  return `file.${container}.${index}`;
+}
+
+export function needsFlag({ instance, blueprint }: Subject): boolean {
+  return instance.spec.flagSecretRef !== undefined || blueprint.containers.some(receivesFlag);
+}
+
+/** Whether its flag tells this instance from every other. */
+export function hasOwnFlag({ instance, blueprint }: Subject): boolean {
+  return instance.spec.flagSecretRef !== undefined || blueprint.flagMode === 'perInstance';
+}
+
+function writtenFiles({ containers }: Blueprint): [string, string][] {
+  return containers.flatMap(({ name, files = [] }) =>
+    files.flatMap(({ content }, at): [string, string][] =>
+      content === undefined ? [] : [[fileKey(name, at), content]],
+    ),
+  );
+}
+
+export function needsSecret(subject: Subject): boolean {
+  return needsFlag(subject) || writtenFiles(subject.blueprint).length > 0;
+}
+
+/** A copy of its own, so that a live instance keeps its flag when the template's changes. */
+export function secretOf(subject: Subject, flag: string | undefined): Draft<Secret> {
+  const { instance, blueprint, revision } = subject;
+  const files = writtenFiles(blueprint).map(
+    ([key, content]) => [key, content.split(FLAG_PLACEHOLDER).join(flag)] as const,
+  );
+  const annotations = {
+    [CHILD_ANNOTATIONS.inputs]: revision,
+    ...(flag && hasOwnFlag(subject) && { [CHILD_ANNOTATIONS.flagDigest]: flagDigest(flag) }),
+  };
+  return {
+    metadata: { ...childMeta(instance, 'secret'), name: instanceSecretName(instance), annotations },
+    // It also spares the kubelet a watch for each pod.
+    immutable: true,
+    stringData: { ...Object.fromEntries(files), ...(flag && { [INSTANCE_FLAG_KEY]: flag }) },
+  };
+}

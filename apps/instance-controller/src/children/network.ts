@@ -1,0 +1,68 @@
+import { Injectable } from '@nestjs/common';
+import { currentCondition, type NetworkFence, sameJson } from '@kimo/api';
+import type { Service } from '@kimo/kube';
+import type { Wiring } from '../build/deployment';
+import { endpointsOf } from '../build/endpoints';
+import { fenceOf } from '../build/fence';
+import { isSameRoute, routesOf } from '../build/routes';
+import { isSameService, serviceName, servicesOf } from '../build/services';
+import type { Subject } from '../build/subject';
+import { InstanceSettings } from '../instance-settings';
+import { isAddressTaken } from '../observe/obstacle';
+import { Children } from './children';
+import { converge, together } from './converge';
+import { PublicHost } from './public-host';
+
+export function isApplied(fence: NetworkFence | undefined): boolean {
+  return fence !== undefined && currentCondition(fence, 'Applied')?.status === 'True';
+}
+
+/** An instance's Services, routes and fence. They come before its pods, which are told their addresses. */
+@Injectable()
+export class Network {
+  constructor(
+    private readonly children: Children,
+    private readonly settings: InstanceSettings,
+    private readonly publicHost: PublicHost,
+  ) {}
+
+  async provide(subject: Subject): Promise<{ wiring: Wiring; fence: NetworkFence | undefined }> {
+    const { instance } = subject;
+    const [services, [fence]] = await together([
+      this.services(subject),
+      converge(this.children.fences, instance, [fenceOf(subject)], (stored, { spec }) => sameJson(stored.spec, spec)),
+      ...[...this.children.routes].map(([protocol, cache]) =>
+        converge(cache, instance, routesOf(subject, this.settings, protocol), isSameRoute),
+      ),
+    ] as const);
+    return { wiring: this.wiring(subject, services), fence };
+  }
+
+  private async services(subject: Subject): Promise<Service[]> {
+    const attempt = (remembered: boolean): Promise<Service[]> =>
+      converge(
+        this.children.services,
+        subject.instance,
+        servicesOf(subject, this.settings.exposure, remembered),
+        isSameService,
+      );
+    // Somebody took the old address while its Service was gone. A new one is better than none.
+    return attempt(true).catch((error: unknown) => (isAddressTaken(error) ? attempt(false) : Promise.reject(error)));
+  }
+
+  private wiring(subject: Subject, services: readonly Service[]): Wiring {
+    const { instance, blueprint } = subject;
+    const published = services.flatMap(({ spec }) => (spec?.type === 'NodePort' ? (spec.ports ?? []) : []));
+    const endpoints = endpointsOf(subject, this.settings, ({ name }) => ({
+      host: this.publicHost.for(instance.status?.endpoints?.find((endpoint) => endpoint.name === name)?.host),
+      port: published.find((port) => port.name === name)?.nodePort ?? 0,
+    }));
+    if (blueprint.containers.length === 1) return { endpoints, addresses: undefined };
+    const addresses = blueprint.containers.flatMap(({ name }) => {
+      const peers = serviceName(instance, 'peers', name);
+      const address = services.find(({ metadata }) => metadata.name === peers)?.spec?.clusterIP;
+      return address ? [[name, address] as const] : [];
+    });
+    return { endpoints, addresses: Object.fromEntries(addresses) };
+  }
+}

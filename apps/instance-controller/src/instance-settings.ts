@@ -1,0 +1,47 @@
+import { isIP } from 'node:net';
+import { Injectable } from '@nestjs/common';
+import { dnsName, type Exposure } from '@kimo/api';
+import { Env, exposureSetting, ingressAddressSetting, missing, routerPortsSetting } from '@kimo/service';
+import type { Routing } from './build/endpoints';
+
+const HOST = {
+  accepts: (text: string): boolean => isIP(text) !== 0 || dnsName.accepts(text),
+  expected: 'a host name or an IP address, with no scheme or port',
+};
+
+function parseGateway(text: string): Routing['gateway'] {
+  const [namespace = '', name = '', ...rest] = text.split('/');
+  return rest.length === 0 && dnsName.accepts(namespace) && dnsName.accepts(name) ? { namespace, name } : undefined;
+}
+
+@Injectable()
+export class InstanceSettings implements Routing {
+  readonly exposure: Exposure;
+  readonly domain?: string;
+  readonly https: boolean;
+  readonly ports: Routing['ports'];
+  readonly tlsSecret?: string;
+  readonly ingressClass?: string;
+  readonly ingressAddress?: string;
+  readonly gateway: Routing['gateway'];
+  readonly publicHost?: string;
+  readonly probeHost?: string;
+  readonly probeTimeoutMs: number;
+
+  constructor(env: Env) {
+    this.exposure = exposureSetting(env);
+    const when = `when KIMO_EXPOSURE is ${this.exposure}`;
+    this.domain = env.checked('KIMO_DOMAIN', dnsName);
+    if (this.exposure !== 'nodeport' && !this.domain) missing('KIMO_DOMAIN', when);
+    this.gateway = env.parsed('KIMO_GATEWAY', "a Gateway's namespace/name", parseGateway);
+    if (this.exposure === 'gateway' && !this.gateway) missing('KIMO_GATEWAY', when);
+    this.tlsSecret = env.checked('KIMO_TLS_SECRET', dnsName);
+    this.https = env.flag('KIMO_HTTPS') || this.tlsSecret !== undefined;
+    this.ports = routerPortsSetting(env);
+    this.ingressClass = env.checked('KIMO_INGRESS_CLASS', dnsName);
+    this.ingressAddress = ingressAddressSetting(env);
+    this.publicHost = env.checked('KIMO_PUBLIC_HOST', HOST);
+    this.probeHost = env.checked('KIMO_PROBE_HOST', HOST);
+    this.probeTimeoutMs = env.duration('KIMO_PROBE_TIMEOUT') ?? 5_000;
+  }
+}

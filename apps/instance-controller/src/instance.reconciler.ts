@@ -1,0 +1,168 @@
+import { Injectable } from '@nestjs/common';
+import { Instances, Ledgers } from '@kimo/admission';
+import {
+  ANNOTATIONS,
+  type Blueprint,
+  type ChallengeInstance,
+  currentCondition,
+  DEFAULTS,
+  type Facts,
+  FINALIZER,
+  INSTANCE_KIND,
+  instanceLabels,
+  isMadeByKimo,
+  isOver,
+  isRefused,
+  isSpare,
+  isUp,
+  LABELS,
+  projected,
+  requestedAt,
+  type Revision,
+  timestamp,
+  withCondition,
+} from '@kimo/api';
+import { Catalog, earliest, Recorder, type WakeAt } from '@kimo/controller';
+import { type Collection, REVISIONS } from '@kimo/kube';
+import { Watches } from '@kimo/service';
+import { Admitter } from './admitter';
+import { Teardown } from './children/teardown';
+import { PodLogs } from './logs/pod-logs';
+import { deadlineOf, failureOf, workloadOf } from './observe/deadlines';
+import { type Gate, gateOf } from './observe/gates';
+import { Prober } from './reachability/prober';
+import { type Outcome, Runner } from './runner';
+import { StatusWriter } from './status-writer';
+
+// How long the template controller gets to answer before a player is told of the wait.
+const PATIENCE_MS = 2_000;
+const RETRY_MS = 2_000;
+
+@Injectable()
+export class InstanceReconciler {
+  readonly revisions: Collection<Revision>;
+
+  constructor(
+    watches: Watches,
+    private readonly instances: Instances,
+    private readonly catalog: Catalog,
+    private readonly ledgers: Ledgers,
+    private readonly admitter: Admitter,
+    private readonly runner: Runner,
+    private readonly teardown: Teardown,
+    private readonly status: StatusWriter,
+    private readonly logs: PodLogs,
+    private readonly prober: Prober,
+    private readonly recorder: Recorder,
+  ) {
+    this.revisions = watches.watch(REVISIONS, { labelSelector: LABELS.challenge });
+  }
+
+  /** A step that writes the instance ends the pass, and the write brings on the next. */
+  async reconcile(name: string): Promise<WakeAt> {
+    const stored = this.instances.all.get(name);
+    if (!stored) return undefined;
+    const now = Date.now();
+    if (isRefused(stored)) return this.dismiss(stored, now);
+    if (await this.adopt(stored)) return undefined;
+    if (isOver(projected(stored, now).status.phase)) return this.teardown.run(await this.status.write(stored, {}, now));
+    if (!isSpare(stored) && !this.ledgers.isAdmitted(stored)) return this.admitter.settle(stored, now);
+    return this.keepAlive(stored, now);
+  }
+
+  /** Gives one that came from kubectl the finalizer and the labels that KIMO's own have from the start. */
+  private async adopt(instance: ChallengeInstance): Promise<boolean> {
+    const { name, labels: present, finalizers = [], deletionTimestamp } = instance.metadata;
+    const labels = instanceLabels(name, instance.spec);
+    const isLabelled = Object.entries(labels).every(([key, value]) => present?.[key] === value);
+    if (deletionTimestamp || (isLabelled && finalizers.includes(FINALIZER))) return false;
+    await this.instances.all.patch(instance, {
+      metadata: { labels, finalizers: [...new Set([...finalizers, FINALIZER])] },
+    });
+    return true;
+  }
+
+  /** One that somebody applied stays for a while, so that they can read why. */
+  private async dismiss(instance: ChallengeInstance, now: number): Promise<WakeAt> {
+    const { deletionTimestamp, annotations } = instance.metadata;
+    if (isMadeByKimo(instance) && !deletionTimestamp) return this.instances.all.delete(instance).then(() => undefined);
+    if (deletionTimestamp && isMadeByKimo(instance)) return this.teardown.run(instance);
+    const failure = instance.status?.failure ?? {
+      at: timestamp(now),
+      reason: 'NotAdmitted',
+      message: annotations?.[ANNOTATIONS.refused] ?? '',
+    };
+    return this.teardown.run(await this.status.write(instance, { failure }, now));
+  }
+
+  private async keepAlive(stored: ChallengeInstance, now: number): Promise<WakeAt> {
+    const instance = projected(stored, now);
+    const { spec, status } = instance;
+    const gate = this.gate(instance, now);
+    if ('held' in gate) {
+      const toldAt = requestedAt(instance) + PATIENCE_MS;
+      if (gate.brief && now < toldAt && !status.workload) return toldAt;
+      const wakeAt = await this.conclude(
+        stored,
+        { assessment: gate.held, retry: status.templateRevision !== undefined },
+        undefined,
+        now,
+      );
+      return earliest(wakeAt, this.catalog.nextChange(spec.templateRef, now));
+    }
+    const { revision } = gate;
+    const blueprint = (this.revisions.get(revision) ?? (await this.revisions.fetch(revision)))?.data;
+    // It goes with its template, and then so does the instance. Until then its pods need nothing.
+    if (!blueprint)
+      return this.conclude(stored, { assessment: status.workload ?? { state: 'Creating' } }, undefined, now);
+    const isPinned = status.templateRevision === revision && status.revisionResetCount === spec.resetCount;
+    const outcome = await this.runner.run({ instance, revision, blueprint }, isPinned, now);
+    return this.conclude(stored, outcome, blueprint, now);
+  }
+
+  /** A live instance keeps its revision, and only a reset moves it to the newest. */
+  private gate(instance: ChallengeInstance, now: number): Gate {
+    const { spec, status: { templateRevision, revisionResetCount, workload } = {} } = instance;
+    const template = this.catalog.templates.get(spec.templateRef);
+    if (!templateRevision) return gateOf(instance, template, this.catalog.isOpen(spec.templateRef, now));
+    if (revisionResetCount === spec.resetCount) return { revision: templateRevision };
+    // A reset often follows a hotfix by less than the template controller takes to judge it.
+    const isUnjudged = template && !currentCondition(template, 'Ready');
+    if (isUnjudged && workload && now < Date.parse(workload.since) + PATIENCE_MS) return { held: workload };
+    return { revision: template?.status?.revision ?? templateRevision };
+  }
+
+  private async conclude(
+    stored: ChallengeInstance,
+    outcome: Outcome,
+    blueprint: Blueprint | undefined,
+    now: number,
+  ): Promise<WakeAt> {
+    const { assessment, reachable } = outcome;
+    const { status } = projected(stored, now);
+    const template = this.catalog.templates.get(stored.spec.templateRef);
+    const timeouts = {
+      startTimeout: blueprint?.startTimeout ?? DEFAULTS.startTimeout,
+      queueTimeout: template?.spec.queueTimeout ?? DEFAULTS.queueTimeout,
+    };
+    const workload = workloadOf(assessment, status.workload, now);
+    const failure = failureOf(assessment, workload, timeouts, now);
+    const facts: Facts = {
+      ...outcome.facts,
+      workload,
+      // A reset keeps the terms, and so the expiry, that the instance started with.
+      ...(blueprint &&
+        outcome.facts &&
+        !status.startedAt && { ttl: blueprint.ttl, maxLifetime: blueprint.maxLifetime }),
+      ...(!status.templateUid &&
+        template &&
+        assessment.reason !== 'TemplateMissing' && { templateUid: template.metadata.uid }),
+      ...(reachable && { conditions: withCondition(status.conditions, reachable, stored.metadata.generation, now) }),
+      ...(failure && { failure, logTail: await this.logs.epitaph(stored, assessment.detail) }),
+    };
+    await this.status.write(stored, facts, now, assessment.detail);
+    if (isUp(workload.state)) this.prober.forget(stored);
+    if (reachable?.holds === false) this.recorder.warn(INSTANCE_KIND, stored, 'Unreachable', reachable.message ?? '');
+    return earliest(deadlineOf(workload, timeouts), outcome.retry ? now + RETRY_MS : undefined);
+  }
+}

@@ -1,0 +1,67 @@
+import { quantityValue, WAITS, type WorkloadState } from '@kimo/api';
+import { hasStatus } from '@kimo/kube';
+
+/** The state of a workload, and what holds it there. */
+export interface Assessment {
+  readonly state: WorkloadState | 'Failed';
+  readonly reason?: string;
+  /** Players read this, so it names no image, Secret or node. */
+  readonly message?: string;
+  /** For admins, in a Kubernetes Event. */
+  readonly detail?: string;
+}
+
+/** Stops a pass at something that waiting or an admin must mend. */
+export class Obstacle extends Error {
+  constructor(readonly assessment: Assessment) {
+    super(assessment.message);
+  }
+}
+
+export const NO_ROOM: Readonly<Record<'quota' | 'port' | 'capacity', Assessment>> = {
+  quota: { state: 'Pending', reason: WAITS.quota, message: 'The cluster is full. It starts when there is room.' },
+  port: { state: 'Pending', reason: WAITS.port, message: 'Every public port is in use. It starts when one is free.' },
+  capacity: {
+    state: 'Pending',
+    reason: WAITS.capacity,
+    message: 'This challenge is full. It starts when a place is free.',
+  },
+};
+
+/** One that would not fit an empty namespace must not stand at the head of everybody's queue. */
+export function quotaAssessment(detail: string): Assessment {
+  const amounts = (part: string): string[][] =>
+    (new RegExp(`${part}: (\\S+)`).exec(detail)?.[1] ?? '').split(',').map((pair) => pair.split('='));
+  const limits = new Map(amounts('limited').map(([name, amount]) => [name, amount]));
+  const isTooLarge = amounts('requested').some(([name, amount]) => {
+    const limit = quantityValue(limits.get(name) ?? 0);
+    // A limit of zero is how an operator holds all starts for a while.
+    return limit > 0 && quantityValue(amount ?? 0) > limit;
+  });
+  return isTooLarge
+    ? {
+        state: 'Failed',
+        reason: 'TooLarge',
+        message: 'It needs more than the cluster allows. Tell the organisers.',
+        detail,
+      }
+    : { ...NO_ROOM.quota, detail };
+}
+
+export function isAddressTaken(error: unknown): boolean {
+  return hasStatus(error, 422) && /already allocated|not in the valid range/.test(error.message);
+}
+
+/** Nothing for an error that a plain retry may mend. */
+export function assessmentOf(error: unknown): Assessment | undefined {
+  if (error instanceof Obstacle) return error.assessment;
+  if (!hasStatus(error, 400, 403, 422, 500)) return undefined;
+  const { message: detail, status } = error;
+  if (detail.includes('exceeded quota')) return quotaAssessment(detail);
+  if (/nodePort.*range is full/i.test(detail)) return { ...NO_ROOM.port, detail };
+  if (detail.includes('already allocated'))
+    return { state: 'Pending', reason: 'PortTaken', message: 'Its fixed port is in use.', detail };
+  if (status === 500) return undefined;
+  const message = 'The cluster refuses it. Tell the organisers.';
+  return { state: status === 403 ? 'Creating' : 'Failed', reason: 'Refused', message, detail };
+}

@@ -1,0 +1,67 @@
+import { type Blueprint, isUp, WAITS, type Workload } from '@kimo/api';
+import type { Deployment } from '@kimo/kube';
+import { type Assessment, NO_ROOM, quotaAssessment } from './obstacle';
+import type { PodState } from './pod-state';
+
+/** The Deployments and live pods of the present reset. */
+export interface Observed {
+  readonly deployments: readonly Deployment[];
+  readonly pods: readonly PodState[];
+  readonly hasOldPods: boolean;
+}
+
+const EXPLANATIONS: Readonly<Record<string, string>> = {
+  ImagePullBackOff: 'Its image cannot be pulled.',
+  ErrImageNeverPull: 'Its image is not on the node.',
+  InvalidImageName: 'Its image has no valid name.',
+  Unschedulable: 'No node has room for it yet.',
+  CrashLoopBackOff: 'Its program keeps stopping.',
+  OOMKilled: 'Its program ran out of memory.',
+  CreateContainerConfigError: 'A setting that it needs is missing.',
+};
+
+export function replicaFailure({ status }: Deployment): string | undefined {
+  return status?.conditions?.find(({ type, status }) => type === 'ReplicaFailure' && status === 'True')?.message;
+}
+
+export function isOverQuota(failure: string | undefined): failure is string {
+  return failure?.includes('exceeded quota') ?? false;
+}
+
+export function readyContainers({ containers }: Blueprint, { pods }: Observed): Set<string> {
+  const readyPods = (name: string): number => pods.filter(({ container, ready }) => ready && container === name).length;
+  return new Set(containers.filter(({ name, replicas }) => readyPods(name) >= replicas).map(({ name }) => name));
+}
+
+function troubleOf({ deployments, pods }: Observed): Assessment | undefined {
+  const failure = deployments.map(replicaFailure).find(Boolean);
+  if (isOverQuota(failure)) return quotaAssessment(failure);
+  if (failure)
+    return {
+      state: 'Creating',
+      reason: 'PodRefused',
+      message: 'The cluster refuses its pod. Tell the organisers.',
+      detail: failure,
+    };
+  const pod = pods.find(({ trouble }) => trouble);
+  if (!pod?.trouble) return undefined;
+  const { reason, detail } = pod.trouble;
+  return {
+    state: 'Creating',
+    reason,
+    message: EXPLANATIONS[reason] ?? 'Its container cannot start.',
+    detail: `${pod.name}: ${detail}`,
+  };
+}
+
+/** What the pods say, given what they said before. A slow first start is Creating, never Unhealthy. */
+export function assess(blueprint: Blueprint, observed: Observed, before: Workload | undefined): Assessment {
+  if (readyContainers(blueprint, observed).size === blueprint.containers.length) return { state: 'Running' };
+  const trouble = troubleOf(observed);
+  if (isUp(before?.state))
+    return { reason: 'NotReady', message: 'It has stopped answering.', ...trouble, state: 'Unhealthy' };
+  if (trouble) return trouble;
+  // It keeps its place in the queue until a pod proves that there is room.
+  if (before?.reason === WAITS.quota && observed.pods.length === 0) return NO_ROOM.quota;
+  return before?.reason === 'Reset' ? before : { state: 'Creating' };
+}

@@ -1,0 +1,65 @@
+import { Injectable } from '@nestjs/common';
+import { Histogram } from 'prom-client';
+import { Instances } from '@kimo/admission';
+import {
+  advance,
+  ANNOTATIONS,
+  type ChallengeInstance,
+  type Facts,
+  INSTANCE_KIND,
+  isOver,
+  projected,
+  requestedAt,
+  sameJson,
+} from '@kimo/api';
+import { Outbox, Recorder } from '@kimo/controller';
+import { Log } from '@kimo/service';
+
+const timeToRunning = new Histogram({
+  name: 'kimo_time_to_running_seconds',
+  help: "From a player's request until the instance is recorded as Running.",
+  labelNames: ['start'],
+  buckets: [0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 3, 5, 10, 20, 30, 60, 120, 300],
+});
+for (const start of ['cold', 'warm']) timeToRunning.zero({ start });
+
+/** The one way in which this controller writes a status. */
+@Injectable()
+export class StatusWriter {
+  constructor(
+    private readonly instances: Instances,
+    private readonly outbox: Outbox,
+    private readonly recorder: Recorder,
+    private readonly log: Log,
+  ) {}
+
+  /** `detail` explains the reason to admins. */
+  async write(stored: ChallengeInstance, facts: Facts, now: number, detail?: string): Promise<ChallengeInstance> {
+    // First what the spec and the clock have brought about, so that a reset is told before what follows from it.
+    const status = advance(projected(stored, now), facts, now);
+    if (sameJson(status, stored.status)) return stored;
+    const events = status.events?.filter(({ sequence }) => sequence > this.outbox.published(stored));
+    const written = await this.instances.all.replaceStatus({ ...stored, status: { ...status, events } });
+    this.report(stored, written, detail);
+    return written;
+  }
+
+  private report(
+    { status: before = {} }: ChallengeInstance,
+    instance: ChallengeInstance,
+    detail: string | undefined,
+  ): void {
+    const { metadata, spec, status: { phase, reason, message, startedAt } = {} } = instance;
+    if (startedAt && !before.startedAt)
+      timeToRunning.observe(
+        { start: spec.claimedAt ? 'warm' : 'cold' },
+        Math.max(0, Date.now() - requestedAt(instance)) / 1_000,
+      );
+    if (phase === before.phase && reason === before.reason) return;
+    const requestId = metadata.annotations?.[ANNOTATIONS.requestId];
+    this.log.info('the phase has changed', { instance: metadata.name, phase, reason, requestId });
+    const isTrouble = phase === 'Failed' || (!isOver(phase) && reason !== 'Reset');
+    if (reason && isTrouble)
+      this.recorder.warn(INSTANCE_KIND, instance, reason, [message, detail].filter(Boolean).join(' '));
+  }
+}
