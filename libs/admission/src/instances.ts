@@ -71,7 +71,12 @@ export class Instances {
 
   private position(line: string, instance: ChallengeInstance): number {
     const positions =
-      this.positions.get(line) ?? new Map(this.inLine(line).sort(byArrival).map(({ metadata }, at) => [metadata.name, at + 1]));
+      this.positions.get(line) ??
+      new Map(
+        this.inLine(line)
+          .sort(byArrival)
+          .map(({ metadata }, at) => [metadata.name, at + 1]),
+      );
     this.positions.set(line, positions);
     return positions.get(instance.metadata.name) ?? positionIn(this.inLine(line), instance);
   }

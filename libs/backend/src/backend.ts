@@ -1,4 +1,4 @@
-import { Refusal } from '@kimo/api';
+import { type ChallengeTemplate, Refusal } from '@kimo/api';
 import type { InstanceEvent } from './events';
 
 export interface Principal {
@@ -58,3 +58,9 @@ export const OPERATOR: Principal = { player: 'admin', team: 'kimo:admin', admin:
 
 /** The team of a player who plays alone. */
 export const SOLO_PREFIX = 'user:';
+
+/** Only KIMO's own annotations: `kubectl apply` repeats the whole spec in another. */
+export function authTemplateOf({ metadata }: ChallengeTemplate): NonNullable<AuthRequest['template']> {
+  const annotations = Object.entries(metadata.annotations ?? {}).filter(([name]) => name.startsWith('kimo.io/'));
+  return { name: metadata.name, annotations: Object.fromEntries(annotations) };
+}

@@ -1,8 +1,10 @@
-import { type Class, describeErrors, Refusal, validate } from '@kimo/api';
+import { type Class, describeErrors, Refusal, schemaOf, validate } from '@kimo/api';
 
 /** A request's body or query as this shape, or a refusal that names the fields at fault. */
 export function parse<T extends object>(shape: Class<T>, input: unknown, what: 'body' | 'query' = 'body'): T {
   const value = input === undefined ? {} : input;
+  // Most requests have no query, and this is the hot path of every status read.
+  if (what === 'query' && Object.keys(value ?? {}).length === 0 && !schemaOf(shape).required) return value as T;
   const errors = validate(shape, value).slice(0, 10);
   if (errors.length > 0)
     throw new Refusal('invalid_request', `In the ${what}, ${describeErrors(errors).slice(0, 1_000)}.`);

@@ -41,6 +41,11 @@ export class Informer<T extends KubeObject> {
     this.synced = new Promise((resolve) => (this.markSynced = resolve));
   }
 
+  /** Whether the cache can be trusted to be at most a moment behind. Renewing a watch takes less than the margin. */
+  get isCurrent(): boolean {
+    return this.watching || (this.hasSynced && Date.now() - this.lastContact < 1_000);
+  }
+
   /** The key is the name, or `namespace/name` in a cache that spans namespaces. */
   get(key: string): T | undefined {
     return this.store.get(key);

@@ -1,0 +1,30 @@
+import { Injectable } from '@nestjs/common';
+import { LRUCache } from 'lru-cache';
+import { Refusal } from '@kimo/api';
+import type { Principal } from '@kimo/backend';
+import { Env } from '@kimo/service';
+import { type Bucket, take } from './token-bucket';
+
+/** By owner, never by address: a whole venue can share one. */
+@Injectable()
+export class RateLimits {
+  private readonly perMinute: Readonly<Record<'read' | 'write', number>>;
+  private readonly buckets = new LRUCache<string, Bucket>({ max: 100_000 });
+
+  constructor(env: Env) {
+    this.perMinute = {
+      read: env.integer('KIMO_READS_PER_MINUTE', 0, 100_000_000) ?? 1_200,
+      write: env.integer('KIMO_WRITES_PER_MINUTE', 0, 100_000_000) ?? 60,
+    };
+  }
+
+  /** Writes cost the cluster, so a team shares them. Reads are each player's own. */
+  charge({ team, player, admin }: Principal, kind: 'read' | 'write'): void {
+    if (admin || this.perMinute[kind] === 0) return;
+    const key = JSON.stringify(kind === 'write' ? [team] : [team, player]);
+    const result = take(this.buckets.get(key), this.perMinute[kind], performance.now());
+    if ('bucket' in result) return void this.buckets.set(key, result.bucket);
+    const retryAfterSeconds = Math.ceil(result.waitMs / 1_000);
+    throw new Refusal('rate_limited', `Too many requests. Try again in ${retryAfterSeconds} s.`, { retryAfterSeconds });
+  }
+}

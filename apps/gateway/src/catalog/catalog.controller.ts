@@ -1,0 +1,39 @@
+import { Controller, Get, Param } from '@nestjs/common';
+import { Ledgers } from '@kimo/admission';
+import { type SetView, setView, type TemplateView, templateView } from '@kimo/api';
+import type { Principal } from '@kimo/backend';
+import { Catalog } from '@kimo/controller';
+import { Caller } from '../auth/access';
+import { Challenges } from './challenges';
+
+@Controller('api/v1')
+export class CatalogController {
+  constructor(
+    private readonly challenges: Challenges,
+    private readonly catalog: Catalog,
+    private readonly ledgers: Ledgers,
+  ) {}
+
+  @Get('me')
+  me(@Caller() { player, team, admin }: Principal): Principal & { maxInstances: number } {
+    return { player, team, admin, maxInstances: this.ledgers.quota };
+  }
+
+  @Get('templates')
+  templates(@Caller() caller: Principal): { items: TemplateView[] } {
+    return { items: this.challenges.list(caller).map(templateView) };
+  }
+
+  @Get('templates/:name')
+  template(@Caller() caller: Principal, @Param('name') name: string): TemplateView {
+    return templateView(this.challenges.visible(caller, name));
+  }
+
+  @Get('sets')
+  sets(@Caller() caller: Principal): { items: SetView[] } {
+    const isVisible = (name: string): boolean => this.challenges.isVisible(caller, name);
+    const items = this.catalog.sets.list().map((set) => setView(set, isVisible, Date.now()));
+    const opening = ({ startAt }: SetView): number => (startAt ? Date.parse(startAt) : 0);
+    return { items: items.sort((a, b) => opening(a) - opening(b) || (a.name < b.name ? -1 : 1)) };
+  }
+}

@@ -1,0 +1,42 @@
+import { Module } from '@nestjs/common';
+import { APP_GUARD } from '@nestjs/core';
+import { Instances, Ledgers } from '@kimo/admission';
+import { BUS_PROVIDERS } from '@kimo/bus';
+import { Catalog } from '@kimo/controller';
+import { Watches } from '@kimo/service';
+import { AdminController } from './admin/admin.controller';
+import { AuthGuard } from './auth/auth.guard';
+import { Authenticator } from './auth/authenticator';
+import { RateLimits } from './auth/rate-limits';
+import { CatalogController } from './catalog/catalog.controller';
+import { Challenges } from './catalog/challenges';
+import { EventsController } from './events/events.controller';
+import { Feeds } from './events/feeds';
+import { HealthController } from './health.controller';
+import { InstanceChanges } from './instances/instance-changes';
+import { InstanceReader } from './instances/instance-reader';
+import { InstancesController } from './instances/instances.controller';
+import { Spares } from './instances/spares';
+import { Starter } from './instances/starter';
+import { Waiters } from './instances/waiters';
+import { PowController } from './pow/pow.controller';
+import { ReferenceController } from './reference/reference.controller';
+
+@Module({
+  controllers: [
+    InstancesController,
+    CatalogController,
+    EventsController,
+    PowController,
+    AdminController,
+    HealthController,
+    ReferenceController,
+  ],
+  providers: [
+    ...BUS_PROVIDERS,
+    ...[Watches, Catalog, Instances, Ledgers],
+    ...[Authenticator, RateLimits, { provide: APP_GUARD, useClass: AuthGuard }],
+    ...[Challenges, InstanceReader, InstanceChanges, Spares, Starter, Waiters, Feeds],
+  ],
+})
+export class GatewayModule {}

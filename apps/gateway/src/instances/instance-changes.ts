@@ -1,0 +1,80 @@
+import { Injectable } from '@nestjs/common';
+import { Instances } from '@kimo/admission';
+import {
+  type ChallengeInstance,
+  type InstanceSpec,
+  isOver,
+  isShared,
+  planExtension,
+  projected,
+  Refusal,
+} from '@kimo/api';
+import { Forbidden, type Principal } from '@kimo/backend';
+import { isStale, type Patch } from '@kimo/kube';
+import { KeyedMutex } from '@kimo/service';
+import { InstanceReader } from './instance-reader';
+
+// Each lost round is somebody else's write to the same instance.
+const MAX_ROUNDS = 10;
+
+function checkMayDisturb(caller: Principal, instance: ChallengeInstance, verb: string): void {
+  if (isShared(instance) && !caller.admin)
+    throw new Forbidden(`Everybody shares this instance, so only admins may ${verb} it.`);
+}
+
+/** What an owner can do to an instance. Each is one write to its spec or metadata; the controllers do the rest. */
+@Injectable()
+export class InstanceChanges {
+  private readonly turns = new KeyedMutex();
+
+  constructor(
+    private readonly instances: Instances,
+    private readonly reader: InstanceReader,
+  ) {}
+
+  /** With a ttl, only an admin passes maxLifetime. */
+  extend(caller: Principal, name: string, ttl?: string): Promise<ChallengeInstance> {
+    return this.change(caller, name, ({ spec, status }, now) => {
+      const plan = planExtension(spec, status ?? {}, { ttl, unlimited: caller.admin }, now);
+      if (plan.do === 'refuse')
+        throw new Refusal('lifetime_exhausted', 'This instance cannot live any longer. Stop it and start a new one.');
+      return plan.do === 'write' ? plan.spec : undefined;
+    });
+  }
+
+  reset(caller: Principal, name: string): Promise<ChallengeInstance> {
+    return this.change(caller, name, (instance) => {
+      checkMayDisturb(caller, instance, 'reset');
+      return { resetCount: (instance.spec.resetCount ?? 0) + 1 };
+    });
+  }
+
+  async stop(caller: Principal, name: string): Promise<void> {
+    const instance = await this.reader.get(caller, name);
+    checkMayDisturb(caller, instance, 'stop');
+    // In the foreground, its workload goes even while the instance controller is down.
+    if (!instance.metadata.deletionTimestamp) await this.instances.all.delete(instance, { foreground: true });
+  }
+
+  private change(
+    caller: Principal,
+    name: string,
+    decide: (instance: ChallengeInstance, now: number) => Patch<InstanceSpec> | undefined,
+  ): Promise<ChallengeInstance> {
+    return this.turns.run(name, async () => {
+      for (let round = 1; ; round++) {
+        const stored = await this.reader.fetch(caller, name);
+        const now = Date.now();
+        const instance = projected(stored, now);
+        if (isOver(instance.status.phase))
+          throw new Refusal('instance_ended', 'This instance has ended. Start a new one.');
+        const spec = decide(instance, now);
+        try {
+          return spec ? await this.instances.all.patch(stored, { spec }) : stored;
+        } catch (error) {
+          if (!isStale(error) || round === MAX_ROUNDS) throw error;
+        }
+      }
+    });
+  }
+}

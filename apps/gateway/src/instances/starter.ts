@@ -1,0 +1,185 @@
+import { Injectable } from '@nestjs/common';
+import { ADMISSION_GRACE_MS, type Application, type Decision, Instances, ledgerName, Ledgers } from '@kimo/admission';
+import {
+  byArrival,
+  type ChallengeInstance,
+  type ChallengeTemplate,
+  INSTANCE_FLAG_KEY,
+  INSTANCE_KIND,
+  type InstanceSpec,
+  isLive,
+  isRefused,
+  isSameOwner,
+  isSpare,
+  LABELS,
+  modeOf,
+  newInstance,
+  newInstanceName,
+  ownerReference,
+  Refusal,
+  WAITS,
+} from '@kimo/api';
+import type { Principal } from '@kimo/backend';
+import { isStale, SECRETS } from '@kimo/kube';
+import { KeyedMutex, Log, Watches } from '@kimo/service';
+import { Challenges } from '../catalog/challenges';
+import { InstanceReader } from './instance-reader';
+import { Spares } from './spares';
+import { checkRights, specOf, type StartOrder } from './start-order';
+
+export interface Started {
+  readonly instance: ChallengeInstance;
+  /** False when the owner had it already. */
+  readonly created: boolean;
+}
+
+const tryAgain = (): Refusal =>
+  new Refusal('cluster_unavailable', 'The start did not go through. Try again.', { retryAfterSeconds: 1 });
+const noRoom = (): Refusal =>
+  new Refusal('no_capacity', 'This challenge is full right now. Try again in a few minutes.');
+
+/** Every start comes through here, whichever protocol asked for it. */
+@Injectable()
+export class Starter {
+  /** Only saves work when a team clicks together. The ledger is what makes it exact. */
+  private readonly owners = new KeyedMutex();
+
+  constructor(
+    private readonly challenges: Challenges,
+    private readonly instances: Instances,
+    private readonly ledgers: Ledgers,
+    private readonly reader: InstanceReader,
+    private readonly spares: Spares,
+    private readonly watches: Watches,
+    private readonly log: Log,
+  ) {}
+
+  async start(caller: Principal, order: StartOrder): Promise<Started> {
+    checkRights(caller, order);
+    const template = this.challenges.visible(caller, order.template);
+    if (!order.preview && !this.challenges.isOpen(order.template))
+      throw new Refusal('not_found', 'This challenge is closed. Start it with preview: true.');
+    const spec = specOf(caller, order, template);
+    return this.owners.run(ledgerName(spec), async () => {
+      // Everybody asks for a shared one, so the cache's word is taken for it.
+      const shared = spec.team === undefined && (await this.reader.liveOf(caller, order.template));
+      return shared ? { instance: shared, created: false } : this.apply(template, spec, order);
+    });
+  }
+
+  private async apply(template: ChallengeTemplate, spec: InstanceSpec, order: StartOrder): Promise<Started> {
+    const mode = modeOf(template.spec);
+    const first = await this.ledgers.preview({ spec, mode });
+    if (first.is !== 'duplicate' && template.spec.paused && !spec.preview)
+      throw new Refusal('template_paused', 'The organisers have paused this challenge. Try again later.');
+    if (first.is !== 'admitted') return this.decline(first);
+    const terms = { mode, proof: order.prove?.(template) };
+    const second = terms.proof ? await this.ledgers.preview({ spec, ...terms }) : first;
+    if (second.is !== 'admitted') return this.decline(second);
+
+    const began = performance.now();
+    const instance = await this.obtain(template, spec, order);
+    const decision = await this.admit(instance, terms);
+    if (decision.is !== 'admitted') return this.decline(decision);
+    // After a long pause, the instance controller may have settled it the other way.
+    if (performance.now() - began > ADMISSION_GRACE_MS / 2) {
+      const fresh = await this.instances.all.fetch(instance.metadata.name);
+      if (!fresh || isRefused(fresh)) throw tryAgain();
+    }
+    this.log.info('started an instance', {
+      instance: instance.metadata.name,
+      warm: instance.spec.claimedAt !== undefined,
+      requestId: order.requestId,
+    });
+    await this.clearFailed(spec, mode);
+    return { instance, created: true };
+  }
+
+  private async obtain(template: ChallengeTemplate, spec: InstanceSpec, order: StartOrder): Promise<ChallengeInstance> {
+    const { requestId } = order;
+    const flag = spec.team === undefined ? undefined : order.flag;
+    const claimed =
+      spec.team !== undefined && !spec.preview && !flag && (await this.spares.claim(template, spec, requestId));
+    if (claimed) return claimed;
+    if (order.queue === false && this.isFull(template)) throw noRoom();
+    const name = newInstanceName(template.metadata.name);
+    const flagSecretRef = flag ? { name: `${name}-flag` } : undefined;
+    const instance = await this.instances.all.create(
+      newInstance(template, { ...spec, flagSecretRef }, { now: Date.now(), requestId, name }),
+    );
+    if (
+      order.queue === false &&
+      this.isFull(template, instance) &&
+      (await this.withdraw(instance, 'There was no room.'))
+    )
+      throw noRoom();
+    if (flag && flagSecretRef) {
+      const metadata = {
+        ...flagSecretRef,
+        labels: { [LABELS.instance]: name },
+        ownerReferences: [{ ...ownerReference(INSTANCE_KIND, instance), blockOwnerDeletion: false }],
+      };
+      await this.watches.api(SECRETS).create({ metadata, immutable: true, stringData: { [INSTANCE_FLAG_KEY]: flag } });
+    }
+    return instance;
+  }
+
+  /** Whether a newcomer, or this instance, would have to wait for somebody else's to end. */
+  private isFull({ metadata, spec }: ChallengeTemplate, instance?: ChallengeInstance): boolean {
+    const isAhead = (other: ChallengeInstance): boolean =>
+      !isSpare(other) && isLive(other) && (!instance || byArrival(other, instance) < 0);
+    if (this.instances.inLine(WAITS.quota).some(isAhead)) return true;
+    return !!spec.maxInstances && this.instances.ofTemplate(metadata.name).filter(isAhead).length >= spec.maxInstances;
+  }
+
+  private async admit(instance: ChallengeInstance, terms: Omit<Application, 'spec'>): Promise<Decision> {
+    for (
+      let latest: ChallengeInstance | undefined = instance;
+      ;
+      latest = await this.instances.all.fetch(instance.metadata.name)
+    ) {
+      if (!latest || isRefused(latest)) throw tryAgain();
+      const decision = await this.ledgers.admit(latest, terms);
+      if (decision.is === 'admitted' || (await this.withdraw(latest, decision.is))) return decision;
+    }
+  }
+
+  /** False if the instance has changed meanwhile, as it does when the instance controller admits it. */
+  private async withdraw(instance: ChallengeInstance, why: string): Promise<boolean> {
+    try {
+      await this.instances.all.delete(await this.ledgers.refuse(instance, why));
+      return true;
+    } catch (error) {
+      if (isStale(error)) return false;
+      throw error;
+    }
+  }
+
+  private async decline(decision: Exclude<Decision, { is: 'admitted' }>): Promise<Started> {
+    if (decision.is === 'proofSpent')
+      throw new Refusal('pow_required', 'This proof of work has been used. Solve a new challenge.');
+    if (decision.is === 'overQuota') {
+      const templates = decision.entries.map(({ template }) => template).join(', ');
+      throw new Refusal(
+        'quota_exceeded',
+        `Your team may run ${this.ledgers.quota} at a time. Stop one of these first: ${templates}.`,
+        {
+          instances: decision.entries.map(({ name }) => name),
+        },
+      );
+    }
+    const { all } = this.instances;
+    const instance = all.get(decision.of.name) ?? (await all.fetch(decision.of.name));
+    if (!instance) throw tryAgain();
+    return { instance, created: false };
+  }
+
+  private async clearFailed(spec: InstanceSpec, mode: Application['mode']): Promise<void> {
+    const failed = this.instances
+      .underLedger(ledgerName(spec))
+      .filter(({ metadata, status }) => status?.phase === 'Failed' && !metadata.deletionTimestamp)
+      .filter((old) => old.spec.templateRef === spec.templateRef && isSameOwner(mode, old.spec.player, spec.player));
+    // One that stays is removed in its own time.
+    await Promise.allSettled(failed.map((instance) => this.instances.all.delete(instance)));
+  }
+}
