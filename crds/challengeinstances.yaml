@@ -458,4 +458,4 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
-                  description: Ready, and Reachable.
+                  description: Ready, Reachable, and Released.

@@ -4,11 +4,15 @@ import { eventually, until, useKimo } from '@kimo/testing';
 const kimo = useKimo();
 
 async function page({ endpoints }: InstanceView, path = ''): Promise<string> {
-  const response = await fetch(`${endpoints[0]?.url}${path}`, { headers: { connection: 'close' }, signal: AbortSignal.timeout(20_000) });
+  const response = await fetch(`${endpoints[0]?.url}${path}`, {
+    headers: { connection: 'close' },
+    signal: AbortSignal.timeout(20_000),
+  });
   return response.text();
 }
 
-const viewOf = async (name: string): Promise<InstanceView> => (await kimo.admin.get<InstanceView>(`/instances/${name}`)).body;
+const viewOf = async (name: string): Promise<InstanceView> =>
+  (await kimo.admin.get<InstanceView>(`/instances/${name}`)).body;
 const inPhase = (name: string, phase: string): Promise<InstanceView> =>
   eventually(async () => {
     const view = await viewOf(name);
@@ -39,7 +43,9 @@ describe('a started challenge', () => {
     await expect(kimo.exec(pod, 'touch /x')).rejects.toThrow('Read-only file system');
     expect(await kimo.exec(pod, 'echo scratch > /tmp/x; cat /tmp/x')).toBe('scratch\n');
     await expect(kimo.exec(pod, 'ls /var/run/secrets')).rejects.toThrow('No such file');
-    const foreign = (await kimo.exec(pod, 'env')).split('\n').filter((line) => /^(?!KIMO_ENDPOINT_)\w*(_HOST|_PORT|_ADDR)\w*=./.test(line));
+    const foreign = (await kimo.exec(pod, 'env'))
+      .split('\n')
+      .filter((line) => /^(?!KIMO_ENDPOINT_)\w*(_HOST|_PORT|_ADDR)\w*=./.test(line));
     expect(foreign).toEqual([]);
   });
 
@@ -64,7 +70,12 @@ describe('a started challenge', () => {
     await kimo.kubectl(['patch', 'secret', 'web-flag', '-p', '{"stringData":{"flag":"ctf{mended}"}}']);
     await until(async () => (await viewOf(instance.name)).outdated);
     const { body } = await kimo.as({ team: 'red' }).post<InstanceView>(`/instances/${instance.name}/reset?wait=120s`);
-    expect(body).toMatchObject({ phase: 'Running', outdated: false, endpoints: instance.endpoints, expiresAt: instance.expiresAt });
+    expect(body).toMatchObject({
+      phase: 'Running',
+      outdated: false,
+      endpoints: instance.endpoints,
+      expiresAt: instance.expiresAt,
+    });
     expect(await page(body)).toContain('KIMO demo challenge');
     expect(await kimo.exec(await kimo.podOf(instance.name), 'ls /tmp; echo $FLAG')).toBe('ctf{mended}\n');
   });
@@ -84,8 +95,12 @@ it('tells the platform of a short life in order, and leaves nothing', async () =
 it('waits in Pending until the Secret exists', async () => {
   await kimo.template('early', { flagSecretRef: { name: 'late-flag' } }, { wait: false });
   await until(async () => (await kimo.templates.get('early'))?.status?.message?.includes('late-flag'));
-  const { name } = (await until(async () => (await kimo.as({ team: 'blue' }).post<InstanceView>('/instances', { template: 'early' })).body));
-  await eventually(async () => expect(await viewOf(name)).toMatchObject({ phase: 'Pending', reason: 'TemplateNotReady' }));
+  const { name } = await until(
+    async () => (await kimo.as({ team: 'blue' }).post<InstanceView>('/instances', { template: 'early' })).body,
+  );
+  await eventually(async () =>
+    expect(await viewOf(name)).toMatchObject({ phase: 'Pending', reason: 'TemplateNotReady' }),
+  );
   expect(await kimo.leftovers(name)).toEqual([`ChallengeInstance/${name}`]);
   await kimo.secret('late-flag', 'ctf{late}');
   expect(await page(await inPhase(name, 'Running'))).toContain('KIMO demo challenge');
@@ -93,7 +108,9 @@ it('waits in Pending until the Secret exists', async () => {
 
 it('becomes Unhealthy when its server stops answering, and recovers', async () => {
   const command = ['sh', '-c', 'echo up > /tmp/index.html; exec httpd -f -p 8080 -h /tmp'];
-  await kimo.template('shaky', { container: { command, readiness: { type: 'http', path: '/index.html' }, unhealthyThreshold: 2 } });
+  await kimo.template('shaky', {
+    container: { command, readiness: { type: 'http', path: '/index.html' }, unhealthyThreshold: 2 },
+  });
   const { name } = await kimo.as({ team: 'blue' }).start('shaky');
   const pod = await kimo.podOf(name);
   await kimo.exec(pod, 'rm /tmp/index.html');
@@ -108,10 +125,19 @@ it('says why a missing image holds it, fails, and can be replaced', async () => 
   const { body: failed } = await team.post<InstanceView>('/instances?wait=120s', { template: 'broken' });
   expect(failed).toMatchObject({ phase: 'Failed', reason: 'ImagePullBackOff', endpoints: [] });
   expect(failed.message).toBe('It did not start within 15s. Its image cannot be pulled.');
-  expect(await kimo.kubectl(['describe', 'cinst', failed.name])).toMatch(/Warning\s+ImagePullBackOff.*kimo\.local\/missing:1/);
+  expect(await kimo.kubectl(['describe', 'cinst', failed.name])).toMatch(
+    /Warning\s+ImagePullBackOff.*kimo\.local\/missing:1/,
+  );
   await eventually(async () => expect(await kimo.leftovers(failed.name)).toEqual([`ChallengeInstance/${failed.name}`]));
 
-  await kimo.kubectl(['patch', 'ctpl', 'broken', '--type=merge', '-p', '{"spec":{"startTimeout":"2m","container":{"image":"kimo.local/demo:dev"}}}']);
+  await kimo.kubectl([
+    'patch',
+    'ctpl',
+    'broken',
+    '--type=merge',
+    '-p',
+    '{"spec":{"startTimeout":"2m","container":{"image":"kimo.local/demo:dev"}}}',
+  ]);
   const replacement = await team.start('broken');
   expect(replacement.name).not.toBe(failed.name);
   await eventually(async () => expect(await kimo.leftovers(failed.name)).toEqual([]));
