@@ -7,7 +7,6 @@ export interface Action {
   /** What the last success had to say. */
   readonly outcome: string | undefined;
   readonly run: (work: () => Promise<string | undefined>) => void;
-  readonly clear: () => void;
 }
 
 /** One piece of work at a time, and how the last one went. */
@@ -17,7 +16,6 @@ export function useAction(): Action {
     busy: state.busy ?? false,
     problem: state.problem,
     outcome: state.outcome,
-    clear: () => setState(({ busy }) => ({ busy })),
     run: (work) => {
       if (state.busy) return;
       setState({ busy: true });

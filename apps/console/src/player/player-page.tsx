@@ -57,14 +57,7 @@ export function PlayerPage(): ReactNode {
       <div className="spread heading">
         <div>
           <h1>Challenges</h1>
-          <p className="muted facts">
-            {synced && (
-              <span>
-                <strong>{own.length}</strong> of {me.maxInstances} instances in use
-              </span>
-            )}
-            <RoundClock onChange={templates.refresh} />
-          </p>
+          <RoundClock onChange={templates.refresh} />
         </div>
         <input
           type="search"
@@ -74,7 +67,12 @@ export function PlayerPage(): ReactNode {
           onChange={({ target }) => setSearch(target.value)}
         />
       </div>
-      <nav className="row shortcuts" aria-label="Your instances">
+      <nav className="shortcuts" aria-label="Your instances">
+        {synced && (
+          <p className="muted">
+            <strong>{own.length}</strong> of {me.maxInstances} instances in use
+          </p>
+        )}
         {own.map((instance) => (
           <button key={instance.name} className="chip" onClick={() => goTo(instance)}>
             <span className={`dot ${PHASES[instance.phase].tone}`} />

@@ -20,10 +20,10 @@ export function RoundClock({ onChange }: { onChange: () => void }): ReactNode {
   });
   return (
     next && (
-      <span>
+      <p className="muted">
         Round <strong>{next.round}</strong> {next.change} in{' '}
         <strong className="figure">{countdown(next.at - now)}</strong>
-      </span>
+      </p>
     )
   );
 }

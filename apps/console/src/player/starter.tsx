@@ -74,7 +74,7 @@ export function Starter({ template, titleOf }: Props): ReactNode {
       )}
       {/* One button throughout, so that it keeps the keyboard's focus. */}
       <button
-        className={progress ? undefined : 'primary'}
+        className={progress || template.paused ? undefined : 'primary'}
         aria-disabled={!progress && (action.busy || template.paused)}
         // The second click of a double click is not a wish to cancel.
         onClick={({ detail }) => detail < 2 && press()}

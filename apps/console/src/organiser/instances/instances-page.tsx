@@ -37,7 +37,7 @@ export function InstancesPage(): ReactNode {
           <input
             type="search"
             aria-label="Search instances"
-            placeholder="Search by team, player, name or address"
+            placeholder="Team, player, name or address"
             {...control('search')}
           />
           <select aria-label="Challenge" {...control('challenge')}>

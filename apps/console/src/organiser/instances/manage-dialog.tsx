@@ -40,7 +40,7 @@ function Actions({ instance }: { instance: InstanceView }): ReactNode {
           >
             <label className="row small">
               Time left from now
-              <input size={5} value={ttl} onChange={({ target: input }) => setTtl(input.value)} />
+              <input className="ttl" value={ttl} onChange={({ target: input }) => setTtl(input.value)} />
             </label>
             <button aria-disabled={action.busy}>
               <Icon name="extend" />
