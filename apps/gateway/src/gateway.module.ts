@@ -5,11 +5,13 @@ import { BUS_PROVIDERS } from '@kimo/bus';
 import { Catalog } from '@kimo/controller';
 import { Watches } from '@kimo/service';
 import { AdminController } from './admin/admin.controller';
+import { OutdatedResets } from './admin/outdated-resets';
 import { AuthGuard } from './auth/auth.guard';
 import { Authenticator } from './auth/authenticator';
 import { RateLimits } from './auth/rate-limits';
 import { CatalogController } from './catalog/catalog.controller';
 import { Challenges } from './catalog/challenges';
+import { ConsoleController } from './console/console.controller';
 import { EventsController } from './events/events.controller';
 import { Feeds } from './events/feeds';
 import { HealthController } from './health.controller';
@@ -31,12 +33,13 @@ import { ReferenceController } from './reference/reference.controller';
     AdminController,
     HealthController,
     ReferenceController,
+    ConsoleController,
   ],
   providers: [
     ...BUS_PROVIDERS,
     ...[Watches, Catalog, Instances, Ledgers],
     ...[Authenticator, RateLimits, { provide: APP_GUARD, useClass: AuthGuard }],
-    ...[Challenges, InstanceReader, InstanceChanges, Spares, Starter, Waiters, Feeds],
+    ...[Challenges, InstanceReader, InstanceChanges, Spares, Starter, Waiters, Feeds, OutdatedResets],
   ],
 })
 export class GatewayModule {}

@@ -1,5 +1,5 @@
+export * from './admin-views';
 export * from './backoff';
-export * from './bulk-reset-view';
 export * from './cidr';
 export * from './duration';
 export * from './error-message';

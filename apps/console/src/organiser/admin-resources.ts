@@ -1,18 +1,7 @@
-import type { TemplateView } from '@kimo/api';
+import type { AdminTemplateView } from '@kimo/api';
 import type { SharedFlag, UndeliveredEvent } from '@kimo/bus';
 import type { List } from '../api/client';
 import { type Resource, useResource } from '../api/use-resource';
-
-export interface AdminTemplateView extends TemplateView {
-  availability: 'open' | 'warming' | 'closed';
-  message: string | null;
-  instanceCount: number;
-  queued: number;
-  maxInstances: number | null;
-  poolSize: number;
-  readySpares: number;
-  flagMode: string;
-}
 
 export const REFRESH_MS = 5_000;
 // These two read all that NATS keeps of their kind.

@@ -1,9 +1,10 @@
 import { type ReactNode, use } from 'react';
+import type { AdminTemplateView } from '@kimo/api';
 import { type Action, useAction } from '../api/use-action';
 import { startInstance } from '../instance/start';
 import { useSession } from '../session/session';
 import { Loaded, Outcome } from '../ui/notice';
-import { type AdminTemplateView, useTemplates } from './admin-resources';
+import { useTemplates } from './admin-resources';
 import { Manage } from './instances/manage-dialog';
 import { PageHeading } from './page-heading';
 import { linkTo } from './route';

@@ -1,4 +1,5 @@
 import {
+  type AdminTemplateView,
   type ChallengeInstance,
   type ChallengeTemplate,
   claimableFor,
@@ -6,21 +7,8 @@ import {
   isSpare,
   lineOf,
   readyRevision,
-  type TemplateView,
   templateView,
 } from '@kimo/api';
-
-export interface AdminTemplateView extends TemplateView {
-  availability: 'open' | 'warming' | 'closed';
-  message: string | null;
-  revision: string | null;
-  instanceCount: number;
-  queued: number;
-  maxInstances: number | null;
-  poolSize: number;
-  readySpares: number;
-  flagMode: 'static' | 'perInstance';
-}
 
 /** Counted here, because the counts in the status are up to a second old. */
 export function adminTemplateView(

@@ -1,18 +1,15 @@
-import { Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
+import { Body, Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
 import { Instances } from '@kimo/admission';
-import { Field, ownerId } from '@kimo/api';
+import { type AdminTemplateView, type BulkResetView, durationMs } from '@kimo/api';
 import type { InstanceEvent, Principal } from '@kimo/backend';
-import { BusClient, type ContainerLog, type SharedFlag, type UndeliveredEvent } from '@kimo/bus';
+import { type Activity, BusClient, type ContainerLog, type SharedFlag, type UndeliveredEvent } from '@kimo/bus';
 import { Catalog } from '@kimo/controller';
 import { parse } from '@kimo/http';
 import { Access, Caller, RequestId } from '../auth/access';
 import { Challenges } from '../catalog/challenges';
-import { type AdminTemplateView, adminTemplateView } from './admin-template';
-
-export class HistoryQuery {
-  @Field(ownerId, 'The team.', { required: true })
-  team!: string;
-}
+import { adminTemplateView } from './admin-template';
+import { OutdatedResets } from './outdated-resets';
+import { ActivityQuery, HistoryQuery, ResetOutdatedBody } from './requests';
 
 @Controller('api/v1/admin')
 @Access('admin')
@@ -22,6 +19,7 @@ export class AdminController {
     private readonly catalog: Catalog,
     private readonly instances: Instances,
     private readonly bus: BusClient,
+    private readonly outdated: OutdatedResets,
   ) {}
 
   @Get('templates')
@@ -31,6 +29,22 @@ export class AdminController {
       return adminTemplateView(template, this.instances.ofTemplate(name), this.catalog.availability(name, Date.now()));
     });
     return { items };
+  }
+
+  @Get('activity')
+  activity(@Query() query: unknown, @RequestId() requestId: string): Promise<Activity> {
+    const { window = '1h' } = parse(ActivityQuery, query, 'query');
+    return this.bus.request('kimo.adapter.activity', { windowMs: durationMs(window) }, { requestId });
+  }
+
+  @Post('reset-outdated')
+  @HttpCode(200)
+  resetOutdated(
+    @Caller() caller: Principal,
+    @Body() body: unknown,
+    @RequestId() requestId: string,
+  ): Promise<BulkResetView> {
+    return this.outdated.resetAll(caller, parse(ResetOutdatedBody, body).template, requestId);
   }
 
   @Get('instances/:name/logs')

@@ -1,5 +1,5 @@
 import type { Class } from '@kimo/api';
-import { HistoryQuery } from '../admin/admin.controller';
+import { ActivityQuery, HistoryQuery, ResetOutdatedBody } from '../admin/requests';
 import { ExtendBody, ListQuery, StartBody, WaitQuery } from '../instances/requests';
 import { PuzzleQuery } from '../pow/pow.controller';
 import { itemsOf, ref } from './schemas';
@@ -113,6 +113,20 @@ export const ROUTES: readonly Route[] = [
     id: 'listAdminTemplates',
     summary: 'Every template, with its readiness, pool and capacity.',
     replies: { 200: itemsOf('AdminTemplate') },
+  },
+  {
+    route: 'GET /admin/activity',
+    id: 'getActivity',
+    summary: 'Live instances, starts, failures and start times, as a whole and in 60 steps.',
+    query: ActivityQuery,
+    replies: { 200: ref('Activity') },
+  },
+  {
+    route: 'POST /admin/reset-outdated',
+    id: 'resetOutdated',
+    summary: 'Resets every live instance that runs an older revision. Ask again for any that it lists as failed.',
+    body: ResetOutdatedBody,
+    replies: { 200: ref('BulkReset') },
   },
   {
     route: 'GET /admin/instances/{name}/logs',

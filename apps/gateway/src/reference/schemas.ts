@@ -1,4 +1,5 @@
 import {
+  type AdminTemplateView,
   Endpoint,
   INSTANCE_MODES,
   type InstanceView,
@@ -8,7 +9,7 @@ import {
   type SetView,
   type TemplateView,
 } from '@kimo/api';
-import type { AdminTemplateView } from '../admin/admin-template';
+import type { StartFigures } from '@kimo/bus';
 
 export const ref = (name: string): object => ({ $ref: `#/components/schemas/${name}` });
 const of = (type: string, more: object = {}): object => ({ type, ...more });
@@ -71,6 +72,13 @@ const set: Record<keyof SetView, object> = {
   challenges: list(text),
 };
 
+const startFigures: Record<keyof StartFigures, object> = {
+  starts: integer,
+  failures: integer,
+  medianMs: orNull('integer'),
+  p95Ms: orNull('integer'),
+};
+
 const owner = { team: text, player: orNull('string') };
 
 export const SCHEMAS: Readonly<Record<string, object>> = {
@@ -84,6 +92,12 @@ export const SCHEMAS: Readonly<Record<string, object>> = {
     checks: shape({ cluster: boolean, bus: boolean, backend: boolean }),
   }),
   Puzzle: shape({ challenge: text, difficulty: integer, expiresAt: of('string', time) }),
+  Activity: shape({
+    ...startFigures,
+    stepMs: integer,
+    points: list(shape({ ...startFigures, time: of('string', time), live: integer })),
+  }),
+  BulkReset: shape({ reset: integer, failed: list(shape({ name: text, code: text, detail: text })) }),
   Log: shape({ container: text, text }),
   Event: shape({
     ...{ specversion: text, id: text, source: text, type: text, subject: text, time: of('string', time) },

@@ -1,0 +1,28 @@
+import { Field, ownerId, parseDuration, resourceName, type ValueType } from '@kimo/api';
+import { MAX_ACTIVITY_MS } from '@kimo/bus';
+
+const MIN_ACTIVITY_MS = 60_000;
+
+const period: ValueType = {
+  schema: { type: 'string', example: '6h' },
+  expected: `a duration from 1m to ${MAX_ACTIVITY_MS / 3_600_000}h`,
+  accepts: (value) => {
+    const ms = (typeof value === 'string' && parseDuration(value)) || 0;
+    return ms >= MIN_ACTIVITY_MS && ms <= MAX_ACTIVITY_MS;
+  },
+};
+
+export class HistoryQuery {
+  @Field(ownerId, 'The team.', { required: true })
+  team!: string;
+}
+
+export class ActivityQuery {
+  @Field(period, 'How far back to look. Default: 1h.')
+  window?: string;
+}
+
+export class ResetOutdatedBody {
+  @Field(resourceName, 'Only instances of this template. Default: of all.')
+  template?: string;
+}
