@@ -10,7 +10,7 @@ spec:
     matchLabels: { app.kubernetes.io/name: nats }
   template:
     metadata:
-      labels: { app.kubernetes.io/name: nats }
+      labels: { app.kubernetes.io/name: nats, app.kubernetes.io/part-of: kimo }
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

@@ -29,5 +29,5 @@ patches:
           - topologyKey: kubernetes.io/hostname
             maxSkew: 1
             whenUnsatisfiable: ScheduleAnyway
-            labelSelector: { matchExpressions: [{ key: app.kubernetes.io/name, operator: Exists }] }
+            labelSelector: { matchLabels: { app.kubernetes.io/part-of: kimo } }
             matchLabelKeys: [app.kubernetes.io/name, pod-template-hash]

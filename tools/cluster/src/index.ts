@@ -6,7 +6,7 @@ export { startNats, type Nats, type NatsOptions } from './nats';
 export type { Connection, OutsideHost } from './node/outside-host';
 export { whyNoRealNodes } from './node/real-cluster';
 export { packageRoot } from './package-root';
-export { freePort, isPortFree } from './process/free-port';
+export { freePort } from './process/free-port';
 export { run } from './process/run';
 export { isRunning, spawnTethered, stopProcess, type TetherOptions } from './process/tether';
 export { waitFor } from './process/wait';

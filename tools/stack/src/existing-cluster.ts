@@ -33,9 +33,10 @@ export async function borrowCluster(file: string, settings: Settings, say?: Say)
     await remove(client, made);
     await waitFor(`the namespace ${namespace} to go`, async () => {
       await releaseInstances(client, namespace);
-      return !(await Promise.all(made.map((manifest) => exists(client, manifest)))).includes(true);
+      return areGone(client, made);
     });
     await remove(client, crds);
+    await waitFor('the CRDs to go', () => areGone(client, crds));
     client.close();
   }
 
@@ -67,6 +68,10 @@ async function releaseInstances(client: KubeClient, namespace: string): Promise<
 
 function exists(client: KubeClient, manifest: Manifest): Promise<boolean> {
   return unlessMissing(client.text({ method: 'GET', path: manifestPath(manifest) }));
+}
+
+async function areGone(client: KubeClient, manifests: readonly Manifest[]): Promise<boolean> {
+  return !(await Promise.all(manifests.map((manifest) => exists(client, manifest)))).includes(true);
 }
 
 async function remove(client: KubeClient, manifests: readonly Manifest[]): Promise<void> {

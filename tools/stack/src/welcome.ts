@@ -11,7 +11,7 @@ export function welcome({ url, playerToken, adminToken }: Access): string {
     '',
     `Player's console     ${url}/#token=${playerToken}`,
     `Organiser's console  ${url}/#token=${adminToken}`,
-    `API reference        ${url}/api/v1/docs`,
+    `API reference        ${url}/docs`,
     `Demo token           ${playerToken}`,
     '',
     'Start a challenge:',

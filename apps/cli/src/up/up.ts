@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { isPortFree, waitFor } from '@kimo/cluster';
+import { freePort, waitFor } from '@kimo/cluster';
 import { Env, exposureSetting } from '@kimo/service';
 import {
   applyManifests,
@@ -59,13 +59,12 @@ async function stackOptions({ kubeconfig, ingress }: UpOptions): Promise<StackOp
     throw new CliError('usage', `--kubeconfig must name a file, and there is no ${kubeconfig}`);
   }
   const env = new Env(process.env);
-  const ifFree = async (port: number): Promise<number | undefined> => ((await isPortFree(port)) ? port : undefined);
-  const gateway = env.port('KIMO_PORT') ?? (await ifFree(8080));
+  const gateway = env.port('KIMO_PORT') ?? (await freePort(8080));
   return {
     ...(kubeconfig === undefined ? { nodes: 'real' } : { kubeconfig }),
     dir: STATE_DIR,
     env: Object.fromEntries(Object.entries(process.env).filter(([name, value]) => name.startsWith('KIMO_') && value)),
-    ports: { gateway, 'backend-adapter': gateway === 8081 ? undefined : await ifFree(8081) },
+    ports: { gateway, 'backend-adapter': gateway === 8081 ? undefined : await freePort(8081) },
     cluster: { fastDisk: true, ingress: ingress || exposureSetting(env) !== 'nodeport' },
     say,
   };

@@ -12,7 +12,7 @@ import {
   podSecurityFor,
   SERVICES,
 } from '@kimo/stack';
-import { scratchDir, START_TIMEOUT_MS } from '@kimo/testing';
+import { scratchDir, START_TIMEOUT_MS, until } from '@kimo/testing';
 import { writeOverlay } from './overlay';
 
 const dir = scratchDir();
@@ -129,3 +129,15 @@ it(
   },
   START_TIMEOUT_MS,
 );
+
+// Last, as it changes the cluster. A pod is checked more strictly than the template that it comes from.
+it('the API server admits every pod of production', async () => {
+  await kubectl(['apply', '-k', k8s('overlays/production')]);
+  const system = (...args: string[]): Promise<string> => kubectl(['--namespace=kimo-system', 'get', ...args]);
+  const outcome = await until(async () => {
+    const refusals = await system('events', '--field-selector=reason=FailedCreate');
+    const pods = (await system('pods', '-o', 'name')).trim().split('\n');
+    return refusals || (pods.length === 2 * SERVICES.length + 3 && 'admitted');
+  });
+  expect(outcome).toBe('admitted');
+});

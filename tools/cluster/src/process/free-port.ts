@@ -13,10 +13,10 @@ export function isPortFree(port: number): Promise<boolean> {
   });
 }
 
-/** A free loopback port. No other call, in any process, gives the same one while the caller lives. */
-export async function freePort(): Promise<number> {
+/** A free loopback port, `preferred` if it can be. No other call, in any process, gives it while the caller lives. */
+export async function freePort(preferred?: number): Promise<number> {
   for (let attempt = 0; attempt < 1000; attempt++) {
-    const port = randomInt(FIRST, END);
+    const port = attempt === 0 && preferred ? preferred : randomInt(FIRST, END);
     if ((await tryLock(`port ${port}`)) && (await isPortFree(port))) return port;
   }
   throw new Error(`Found no free loopback port from ${FIRST} to ${END - 1}.`);
