@@ -1,6 +1,9 @@
 import { Command } from 'commander';
+import { addDoctor } from './doctor/command';
 import { addImport } from './import/command';
+import { addInstances } from './instances/command';
 import { runProgram } from './program';
+import { addRehearse } from './rehearse/command';
 import { addToken } from './token/command';
 import { addSecrets } from './up/secrets';
 import { addUp } from './up/up';
@@ -12,6 +15,9 @@ addUp(program);
 addSecrets(program);
 addValidate(program);
 addImport(program);
+addDoctor(program);
+addRehearse(program);
 addToken(program);
+addInstances(program);
 
 void runProgram(program);

@@ -26,7 +26,10 @@ export function convert(text: string, file: string, options: ComposeOptions): Co
     : [];
   const challenges = documents.filter(isKloddChallenge);
   if (isManifest && challenges.length === 0)
-    throw new SourceError(first.place, 'this is neither a Compose file nor a Klodd Challenge');
+    throw new SourceError(
+      first.place,
+      'this is neither a Compose file nor a Klodd Challenge (apiVersion: klodd.tjcsec.club/v1, kind: Challenge)',
+    );
   if (options.name && challenges[1]) challenges[1].fail('is a second Challenge, and --name can name only one');
   for (const other of documents.filter((each) => !challenges.includes(each)))
     other.drop('this document is not a Klodd Challenge');

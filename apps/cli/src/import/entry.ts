@@ -1,4 +1,4 @@
-import { type FieldPath, formatPath } from '@kimo/api';
+import { type FieldPath, formatPath, sameJson } from '@kimo/api';
 import { childOf, childrenOf, type Place, SourceError, toJson, type YamlNode } from '../yaml/node';
 
 /**
@@ -101,7 +101,7 @@ export class Entry {
 
   note(kind: NoteKind, message: string): void {
     const note = { ...this.node.place, kind, path: formatPath(this.path), message };
-    const isRepeat = this.reading.notes.some((other) => other.path === note.path && other.message === message);
+    const isRepeat = this.reading.notes.some((other) => sameJson(other, note));
     if (!isRepeat) this.reading.notes.push(note);
   }
 

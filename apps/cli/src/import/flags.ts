@@ -1,6 +1,8 @@
-import { type EnvVar, receivesFlag } from '@kimo/api';
-import type { Draft } from './draft';
+import { type EnvVar, FLAG_PLACEHOLDER, receivesFlag } from '@kimo/api';
+import type { Draft, Part } from './draft';
 
+/** Stands for a `${FLAG}` that has no value, so that the real flag reaches each place that uses it. */
+export const UNSET_FLAG = 'kimo{unset-flag}';
 const FLAG_SHAPE = /^[\w-]+\{.+\}$/s;
 
 function holdsFlag({ name, value = '', valueFrom }: EnvVar): boolean {
@@ -11,33 +13,47 @@ export function isFlagFile(path: string): boolean {
   return /(^|\/)flag(\.txt)?$/i.test(path);
 }
 
-/** Takes the flag out of the variables, because anyone who can read a template would see it. Gives its Secret. */
+/** Kubernetes expands `$(NAME)` in variables and commands, and KIMO expands `$(FLAG)` in files. */
+function replaceFlag({ container, source }: Part, flag: string): void {
+  const { env = [], command, args, files } = container;
+  const isDistinct = FLAG_SHAPE.test(flag);
+  const holder = env.find(
+    (each) => (each.value ?? UNSET_FLAG) === flag && (holdsFlag(each) || (isDistinct && each.value)),
+  );
+  const has = (text: string | undefined): boolean => isDistinct && text?.includes(flag) === true;
+  if (holder ?? [...env.map(({ value }) => value), ...(command ?? []), ...(args ?? [])].some(has)) {
+    const name = holder?.name ?? 'KIMO_FLAG';
+    const expand = (text: string): string => (has(text) ? text.replaceAll(flag, `$(${name})`) : text);
+    container.flag = { ...container.flag, env: name };
+    container.env = env
+      .filter((each) => each !== holder)
+      .map((each) => ({ ...each, value: each.value && expand(each.value) }));
+    [container.command, container.args] = [command?.map(expand), args?.map(expand)];
+    source.note('changed', `${name} now comes from the flag's Secret`);
+  }
+  for (const file of files?.filter(({ content }) => has(content)) ?? []) {
+    file.content = file.content?.replaceAll(flag, FLAG_PLACEHOLDER);
+    source.note('changed', `the flag in ${file.path} now comes from the flag's Secret`);
+  }
+}
+
+/** Takes the flag out of the containers, because anyone who can read a template would see it. Gives its Secret. */
 export function moveFlag({ name, parts, source }: Draft): { name: string } | undefined {
   const variables = parts.flatMap(({ container }) => container.env?.filter(holdsFlag) ?? []);
-  const flag = (variables.find((each) => each.name === 'FLAG') ?? variables[0])?.value ?? '';
-  for (const { container, source: service } of parts) {
-    const held = container.env?.filter(holdsFlag) ?? [];
-    const moved = held.find(({ value = '' }) => value === flag);
-    if (moved) {
-      container.flag = { ...container.flag, env: moved.name };
-      // Kubernetes expands $(NAME), and the flag's variable comes first.
-      const expand = (text: string): string =>
-        FLAG_SHAPE.test(flag) ? text.replaceAll(flag, `$(${moved.name})`) : text;
-      container.env = container.env
-        ?.filter((each) => each !== moved)
-        .map((each) => ({ ...each, value: each.value && expand(each.value) }));
-      service.note('changed', `${moved.name} now comes from the flag's Secret`);
-    }
-    const left = container.env?.filter(holdsFlag).map((each) => each.name) ?? [];
+  const flag = (variables.find((each) => each.name === 'FLAG') ?? variables[0])?.value ?? UNSET_FLAG;
+  for (const part of parts) {
+    for (const each of new Set([flag, UNSET_FLAG])) if (!part.container.flag?.env) replaceFlag(part, each);
+    const left = part.container.env?.filter(holdsFlag).map((each) => each.name) ?? [];
     if (left.length > 0)
-      service.note(
+      part.source.note(
         'todo',
         `a template has one flag, so ${left.join(' and ')} is still in plain text: use valueFrom.secretKeyRef`,
       );
-    else if (FLAG_SHAPE.test(flag) && JSON.stringify(container).includes(JSON.stringify(flag).slice(1, -1)))
-      service.note('todo', 'the flag is still in plain text in this container: deliver it with flag.env or flag.file');
   }
-  if (!parts.some(({ container }) => receivesFlag({ flag: container.flag, files: container.files }))) return undefined;
+  const flagFiles = parts.filter(({ container }) => container.flag?.file).length;
+  if (flagFiles + Number(variables.length > 0) > 1)
+    source.note('assumed', 'its flag files and variables all hold the same flag; give any other a secretKeyRef');
+  if (!parts.some(({ container: { flag, files } }) => receivesFlag({ flag, files }))) return undefined;
   const secret = `${name}-flag`;
   source.note('todo', `store the flag: kubectl -n kimo create secret generic ${secret} --from-literal=flag='...'`);
   return { name: secret };

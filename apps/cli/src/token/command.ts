@@ -1,9 +1,10 @@
 import { duration, durationMs, ownerId, timestamp } from '@kimo/api';
+import { SOLO_PREFIX } from '@kimo/backend';
 import type { Command } from 'commander';
 import { CliError } from '../exit';
-import { type JsonOption, jsonOption, setting, textOf } from '../options';
+import { type JsonOption, jsonOption, textOf } from '../options';
 import { print, printJson } from '../output';
-import { signToken } from './sign';
+import { jwtSecretOption, signToken } from './sign';
 
 interface Options extends JsonOption {
   readonly player?: string;
@@ -17,8 +18,11 @@ async function printToken({ team, player = team, admin, ttl, jwtSecret, json }: 
   if (!jwtSecret?.trim())
     throw new CliError('usage', 'set KIMO_JWT_SECRET or --jwt-secret to the secret of the generic backend');
   if (player === undefined) throw new CliError('usage', 'say whose token it is, with --team, --player or both');
-  if (team?.startsWith('user:'))
-    throw new CliError('usage', '--team must not start with "user:", which is kept for players with no team');
+  if ([team, player].some((id) => id?.startsWith(SOLO_PREFIX)))
+    throw new CliError(
+      'usage',
+      `--team and --player must not start with "${SOLO_PREFIX}", which marks a player with no team`,
+    );
   const expiresAt = Math.ceil((Date.now() + durationMs(ttl)) / 1_000) * 1_000;
   const token = await signToken({ player, team, admin, expiresAt }, jwtSecret);
   if (json) printJson({ token, player, team: team ?? null, admin: admin ?? false, expiresAt: timestamp(expiresAt) });
@@ -33,7 +37,7 @@ export function addToken(program: Command): void {
     .option('--player <id>', "the player (default: the team's id)", textOf(ownerId))
     .option('--admin', "give it an organiser's rights")
     .option('--ttl <duration>', 'how long it is good for', textOf(duration), '24h')
-    .addOption(setting('--jwt-secret <secret>', 'KIMO_JWT_SECRET', "the backend's secret"))
+    .addOption(jwtSecretOption())
     .addOption(jsonOption())
     .action(printToken);
 }

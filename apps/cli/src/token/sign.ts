@@ -1,4 +1,10 @@
+import type { Option } from 'commander';
 import { SignJWT } from 'jose';
+import { setting } from '../options';
+
+export function jwtSecretOption(): Option {
+  return setting('--jwt-secret <secret>', 'KIMO_JWT_SECRET', "the generic backend's secret");
+}
 
 export interface Claims {
   readonly player: string;

@@ -27,11 +27,16 @@ function resourceOf(document: YamlNode): string | undefined {
   return kind && name ? `${kind}/${name}` : kind;
 }
 
+function quotingHint(value: YamlNode['value'], complaint: string): string {
+  if ((typeof value === 'number' || typeof value === 'boolean') && /^must be (text|a quantity)/.test(complaint))
+    return `, and YAML reads this as ${value}: put it in quotes`;
+  const isQuoted = typeof value === 'string' && /^(\d+|true|false)$/.test(value);
+  return isQuoted && /^must be (a whole number|true or false)/.test(complaint) ? ', with no quotes around it' : '';
+}
+
 function finding(document: YamlNode, effect: Finding['effect'], path: FieldPath, complaint: string): Finding {
   const { place, value } = nearest(document, path);
-  const isUnquoted = (typeof value === 'number' || typeof value === 'boolean') && complaint.startsWith('must be text');
-  const hint = isUnquoted ? `, and YAML reads this as ${value}: put it in quotes` : '';
-  const message = `${formatPath(path) || 'the document'} ${complaint}${hint}`;
+  const message = `${formatPath(path) || 'the document'} ${complaint}${quotingHint(value, complaint)}`;
   return { ...place, effect, resource: resourceOf(document), path: formatPath(path), message };
 }
 

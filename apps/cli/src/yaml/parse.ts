@@ -17,6 +17,14 @@ const MAX_DEPTH = 100;
 const MAX_ALIASES = 10_000;
 const RESOLVED_TAG = /^tag:yaml\.org,2002:(int|float|bool|null)$/;
 
+/** What copying from a web page or a chat leaves behind, and YAML's own errors do not name. */
+function pasteFault(line: string): string | undefined {
+  if (line.startsWith('```')) return 'remove the ``` lines around it';
+  return /[\u00a0\u2003\u202f\u3000]/.test(line)
+    ? 'replace the no-break or wide spaces of this line with plain ones'
+    : undefined;
+}
+
 class Expansion {
   private aliases = 0;
 
@@ -56,6 +64,8 @@ class Expansion {
       const place = this.placeOf(key, outer);
       if (!isScalar(key)) throw new SourceError(place, 'a key must be text: put quotes around a value such as {{ x }}');
       const [name, child] = [key.source ?? '', this.expand(value, place, depth + 1)];
+      const fault = key.type === 'PLAIN' && pasteFault(name);
+      if (fault) throw new SourceError(place, fault);
       if (name !== '<<') {
         if (written.has(name)) throw new SourceError(place, `${name} is set twice: keep one`);
         written.add(name);
@@ -87,7 +97,10 @@ export function parseYaml(text: string, file: string, dialect: Dialect): YamlNod
   return parseAllDocuments(text, options)
     .map((document) => {
       const [error] = document.errors;
-      if (error) throw new SourceError(placeAt(error.pos[0]), `this is not valid YAML: ${error.message}`);
+      if (error) {
+        const cause = pasteFault(text.slice(text.lastIndexOf('\n', error.pos[0]) + 1).split('\n', 1)[0] ?? '');
+        throw new SourceError(placeAt(error.pos[0]), `this is not valid YAML: ${cause ?? error.message}`);
+      }
       const expansion = new Expansion(document, dialect, placeAt);
       return expansion.expand(document.contents, expansion.placeOf(document.contents, placeAt(0)), 0);
     })

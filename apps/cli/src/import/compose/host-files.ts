@@ -7,10 +7,10 @@ import type { MountedFile } from '@kimo/api';
 const MAX_BYTES = 64 * 1024;
 const MAX_FILES = 32;
 
-export type HostFiles = { readonly files: MountedFile[] } | { readonly problem: string };
+export type HostFiles = { readonly files: MountedFile[] } | { readonly problem: string; readonly isMissing?: true };
 
 function isInside(path: string, folder: string): boolean {
-  const way = relative(realpathSync(folder), realpathSync(path));
+  const way = existsSync(path) ? relative(realpathSync(folder), realpathSync(path)) : relative(folder, path);
   return !/^\.\.([\\/]|$)/.test(way) && !isAbsolute(way);
 }
 
@@ -23,8 +23,8 @@ export function readHostFiles(source: string, target: string, project: string): 
   const waiting = [{ from: source, path: target.replace(/\/$/, '') }];
   let bytes = 0;
   for (const { from, path } of waiting) {
-    if (!existsSync(from)) return { problem: `${from} does not exist` };
     if (!isInside(from, project)) return { problem: `${from} is outside the project's folder` };
+    if (!existsSync(from)) return { problem: `${from} does not exist`, isMissing: true };
     const stats = statSync(from);
     if (stats.isDirectory())
       waiting.push(

@@ -63,7 +63,7 @@ export function rewriteHosts(parts: readonly Part[], hosts: ReadonlyMap<string, 
   const services = parts.map(({ source }) => source);
   for (const { source, container } of parts) {
     for (const { name, entry } of [{ name: source.key, entry: source }, ...aliasesOf(source, services)]) {
-      if (name === container.name) continue;
+      if (name === container.name || (name === source.key && entry !== source)) continue;
       const advice = parts.length > 1 ? ': change any file or code that uses that name' : '';
       entry.note(
         entry === source ? 'changed' : 'dropped',
@@ -104,7 +104,11 @@ export function noteNetworks(root: Entry, services: readonly Entry[]): void {
   });
   for (const { service } of joined) {
     const networks = service.get('networks');
-    if (networks.isMap) for (const network of networks.fields()) if (network.fields().length === 0) network.accept();
+    for (const network of networks.isMap ? networks.fields() : []) {
+      if (network.fields().length === 0) network.accept();
+      for (const field of ['ipv4_address', 'ipv6_address'])
+        network.get(field).drop('an instance has no fixed addresses: reach the container by its name', 'todo');
+    }
   }
   if (isOpen.includes(true))
     root.note('assumed', 'it needs neither the internet nor DNS; if it does, set network.allowEgress');

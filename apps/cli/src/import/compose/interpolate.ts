@@ -8,7 +8,8 @@ function closingBrace(text: string, open: number): number {
     if (text[at] === '{') depth++;
     else if (text[at] === '}' && --depth === 0) return at;
   }
-  return -1;
+  // As Compose does, which lets a default hold a lone {.
+  return text.lastIndexOf('}');
 }
 
 function evaluate(expression: string, lookup: Lookup, fail: (complaint: string) => never): string {
@@ -33,7 +34,7 @@ export function interpolate(text: string, lookup: Lookup, fail: (complaint: stri
     at = dollar + 1;
     if (text[at] === '{') {
       const end = closingBrace(text, at);
-      if (end < 0) fail('has a ${ with no }: write $$ for a dollar sign');
+      if (end < at) fail('has a ${ with no }: write $$ for a dollar sign');
       result += evaluate(text.slice(at + 1, end), lookup, fail);
       at = end + 1;
     } else {

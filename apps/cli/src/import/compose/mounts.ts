@@ -2,7 +2,7 @@ import { FLAG_PLACEHOLDER, type MountedFile } from '@kimo/api';
 import { type DraftContainer, toLabel } from '../draft';
 import type { Entry } from '../entry';
 import { isFlagFile } from '../flags';
-import { readHostFiles } from './host-files';
+import { type HostFiles, readHostFiles } from './host-files';
 import { pathFrom } from './variables';
 
 interface Mount {
@@ -50,7 +50,7 @@ function addBind(container: DraftContainer, { entry, source = '', target, readOn
     container.flag = { file: target };
     return entry.note('changed', `${target} now comes from the flag's Secret`);
   }
-  const found = /^[~]/.test(source)
+  const found: HostFiles = source.startsWith('~')
     ? { problem: `${source} is outside the project's folder` }
     : readHostFiles(pathFrom(entry, source), target, project);
   if ('files' in found && found.files.length > 0) {
@@ -58,8 +58,7 @@ function addBind(container: DraftContainer, { entry, source = '', target, readOn
     return entry.note('changed', `${source} is copied into the template, and is read-only`);
   }
   // Docker makes a missing source as an empty folder, which is how data and logs are usually mounted.
-  const isScratch =
-    'files' in found || (found.problem.endsWith('does not exist') && !readOnly && !/[^/]\.\w+$/.test(target));
+  const isScratch = 'files' in found || (found.isMissing && !readOnly && !/[^/]\.\w+$/.test(target));
   if (!isScratch) return entry.drop(`${found.problem}: put ${target} in the image`, 'todo');
   addScratch(container, target);
   entry.note('assumed', `${source} holds nothing, so ${target} is an empty, writable folder`);

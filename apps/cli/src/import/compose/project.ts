@@ -21,7 +21,8 @@ export interface ComposeOptions extends ImportOptions {
 }
 
 /** Folders that hold a challenge's Compose file without naming the challenge. */
-const GENERIC_FOLDER = /^(src|source|docker|deploy|dist|build|chall?|challenge|service|server)$/i;
+const GENERIC_FOLDER =
+  /^(src|source|docker|deploy|dist|build|chall?|challenge|service|server|handout|publish|(internal_)?hosting)$/i;
 
 /** The first format, which old challenges still use, has its services at the top. */
 function withServicesKey(root: YamlNode): YamlNode {

@@ -1,8 +1,8 @@
-import { type ContainerSpec, messageOf, type Resources, type Security } from '@kimo/api';
-import { split } from 'shlex';
+import type { ContainerSpec, Resources, Security } from '@kimo/api';
 import { capabilitiesOf, type DraftContainer, toLabel } from '../draft';
 import type { Entry } from '../entry';
 import type { Variables } from './variables';
+import { wordsOf } from './words';
 
 const PULL_POLICIES = new Map<unknown, ContainerSpec['imagePullPolicy']>([
   ['always', 'Always'],
@@ -25,16 +25,6 @@ export function imageOf(service: Entry, project: string, registry?: string): str
     image || registry ? '' : 'it has no image, so the name is made up, and --registry puts a registry before it; ';
   build.drop(`${why}KIMO builds nothing: build it and push it as ${pushed}`, 'todo');
   return pushed;
-}
-
-function wordsOf(entry: Entry): string[] | undefined {
-  if (entry.isList) return entry.items().map((word) => word.required());
-  const text = entry.text();
-  try {
-    return text === undefined ? undefined : split(text);
-  } catch (error) {
-    return entry.fail(`cannot be split into words: ${messageOf(error)}`);
-  }
 }
 
 function commandOf(service: Entry): Pick<ContainerSpec, 'command' | 'args'> {

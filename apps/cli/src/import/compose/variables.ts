@@ -4,6 +4,7 @@ import type { EnvVar } from '@kimo/api';
 import type { YamlNode } from '../../yaml/node';
 import { readText } from '../../yaml/text-file';
 import { Entry } from '../entry';
+import { UNSET_FLAG } from '../flags';
 import { parseEnvFile } from './env-file';
 import { interpolate, type Lookup } from './interpolate';
 
@@ -34,6 +35,7 @@ export class Variables {
     return (name, hasFallback) => {
       const inShell = Object.hasOwn(this.shell, name) ? this.shell[name] : undefined;
       const value = inShell ?? this.saved.get(name);
+      if (name === 'FLAG' && value === undefined && !hasFallback) return UNSET_FLAG;
       if (inShell !== undefined) entry.note('assumed', `${name} has the value that it has in your shell`);
       else if (value === undefined && !hasFallback) entry.note('assumed', `${name} is not set, so it gives nothing`);
       return value;
@@ -61,8 +63,7 @@ export class Variables {
       const [name = '', value] = environment.isList ? entry.required().split(/=(.*)/s) : [entry.key, entry.text()];
       values.set(name, value ?? this.lookupFor(entry)(name, false));
     }
-    // A FLAG that the shell was to supply is still the flag.
-    return [...values].flatMap(([name, value]) => (value === undefined && name !== 'FLAG' ? [] : [{ name, value }]));
+    return [...values].flatMap(([name, value]) => (value === undefined ? [] : [{ name, value }]));
   }
 
   private readEnvFile(item: Entry): Map<string, string> {

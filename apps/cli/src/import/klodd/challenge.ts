@@ -77,6 +77,7 @@ export function kloddDraft(source: Entry, options: ImportOptions): Draft {
   for (const field of [...SERVER_FIELDS, 'name']) metadata.get(field).accept();
   metadata.get('namespace').drop("apply the template in KIMO's namespace");
   spec.get('middlewares').drop("KIMO does not configure Traefik's middlewares");
+  if (!spec.get('name').isSet) spec.note('assumed', "it has no name, so players see the template's");
   const pods = spec.get('pods').items();
   if (pods.length === 0) spec.get('pods').fail('must list at least one pod');
   const parts = pods.map(partOf);

@@ -1,0 +1,46 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import type { ChallengeTemplate, ContainerSpec } from '@kimo/api';
+import type { ComposeOptions } from '../compose/project';
+import { convert } from '../convert';
+
+export interface Result extends Pick<ChallengeTemplate, 'metadata' | 'spec'> {
+  readonly main: ContainerSpec;
+  readonly valid: boolean;
+  /** Each as `kind path: message`, one a line. */
+  readonly notes: string;
+}
+
+/** Imports the text from a folder named `my_chall`, beside these files. One that starts with #! is executable. */
+export function imported(
+  text: string,
+  files: Readonly<Record<string, string>> = {},
+  options: Partial<ComposeOptions> = {},
+): Result {
+  const scratch = mkdtempSync(join(tmpdir(), 'kimo-import-'));
+  const pathOf = (name: string): string => join(scratch, 'my_chall', name);
+  try {
+    for (const [name, content] of Object.entries({ ...files, 'compose.yaml': text })) {
+      mkdirSync(dirname(pathOf(name)), { recursive: true });
+      writeFileSync(pathOf(name), content, { mode: content.startsWith('#!') ? 0o755 : 0o644 });
+    }
+    const { templates, valid, notes } = convert(text, pathOf('compose.yaml'), { shell: {}, ...options });
+    const { metadata, spec } = templates[0] as ChallengeTemplate;
+    const lines = notes.map(
+      ({ kind, path, message }) => `${kind} ${path}: ${message.replaceAll(`${pathOf('')}/`, '')}`,
+    );
+    return { metadata, spec, main: spec.container, valid, notes: lines.join('\n') };
+  } finally {
+    rmSync(scratch, { recursive: true });
+  }
+}
+
+/** A Compose file whose service `app` has an image and these fields, in YAML's flow style. */
+export function app(fields: string, rest = ''): string {
+  return `services:\n  app: {image: app, ${fields}}\n${rest}`;
+}
+
+export function variablesOf({ env = [] }: ContainerSpec = {}): Record<string, string | undefined> {
+  return Object.fromEntries(env.map(({ name, value }) => [name, value]));
+}
