@@ -28,7 +28,7 @@ function resourceOf(document: YamlNode): string | undefined {
 }
 
 function quotingHint(value: YamlNode['value'], complaint: string): string {
-  if ((typeof value === 'number' || typeof value === 'boolean') && /^must be (text|a quantity)/.test(complaint))
+  if ((typeof value === 'number' || typeof value === 'boolean') && complaint.startsWith('must be text'))
     return `, and YAML reads this as ${value}: put it in quotes`;
   const isQuoted = typeof value === 'string' && /^(\d+|true|false)$/.test(value);
   return isQuoted && /^must be (a whole number|true or false)/.test(complaint) ? ', with no quotes around it' : '';

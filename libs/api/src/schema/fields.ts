@@ -30,7 +30,11 @@ export function Field(
       name: 'type',
       validator: {
         validate: type.accepts,
-        defaultMessage: (args) => (args?.value === undefined ? 'is required' : `must be ${type.expected}`),
+        defaultMessage: (args) => {
+          if (args?.value === undefined) return 'is required';
+          const culprit = type.culprit?.(args.value);
+          return `must be ${type.expected}${culprit ? `, and ${culprit} is not` : ''}`;
+        },
       },
     })(target, property);
     for (const decorate of type.decorators ?? []) decorate(target, property);

@@ -8,6 +8,8 @@ export interface ValueType {
   /** Completes "must be ...". */
   readonly expected: string;
   readonly accepts: (value: unknown) => boolean;
+  /** For a map that it does not accept: the key at fault. */
+  readonly culprit?: (value: unknown) => string | undefined;
   readonly decorators?: readonly PropertyDecorator[];
 }
 
@@ -60,6 +62,10 @@ export function mapOf(entry: ValueType): ValueType {
     expected: `a map, each value ${entry.expected}`,
     accepts: (value) =>
       typeof value === 'object' && value !== null && !Array.isArray(value) && Object.values(value).every(entry.accepts),
+    culprit: (value) =>
+      typeof value === 'object' && value !== null && !Array.isArray(value)
+        ? Object.entries(value).find(([, each]) => !entry.accepts(each))?.[0]
+        : undefined,
   };
 }
 
