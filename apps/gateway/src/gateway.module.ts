@@ -21,6 +21,8 @@ import { InstancesController } from './instances/instances.controller';
 import { Spares } from './instances/spares';
 import { Starter } from './instances/starter';
 import { Waiters } from './instances/waiters';
+import { Holdings } from './platform/holdings';
+import { PlatformHandler } from './platform/platform.handler';
 import { PowController } from './pow/pow.controller';
 import { ReferenceController } from './reference/reference.controller';
 
@@ -34,12 +36,13 @@ import { ReferenceController } from './reference/reference.controller';
     HealthController,
     ReferenceController,
     ConsoleController,
+    PlatformHandler,
   ],
   providers: [
     ...BUS_PROVIDERS,
     ...[Watches, Catalog, Instances, Ledgers],
     ...[Authenticator, RateLimits, { provide: APP_GUARD, useClass: AuthGuard }],
-    ...[Challenges, InstanceReader, InstanceChanges, Spares, Starter, Waiters, Feeds, OutdatedResets],
+    ...[Challenges, InstanceReader, InstanceChanges, Spares, Starter, Waiters, Feeds, Holdings, OutdatedResets],
   ],
 })
 export class GatewayModule {}

@@ -35,6 +35,8 @@ export interface Holding {
   readonly template: string;
   readonly team: string;
   readonly player?: string;
+  /** When it is known. It finds an instance that is not in every gateway's cache yet. */
+  readonly name?: string;
 }
 
 /** A start takes from the request to the first Running, any wait in a queue included. */

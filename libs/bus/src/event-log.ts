@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { DeliverPolicy, type MsgRequest, type StoredMsg } from 'nats';
+import { AckPolicy, type ConsumerMessages, DeliverPolicy, type MsgRequest, nanos, type StoredMsg } from 'nats';
 import type { InstanceEvent } from '@kimo/backend';
 import { Bus } from './bus';
 import { asOutage, isJetStreamError, JETSTREAM_ERRORS, STREAM, subjectOf, teamSubject } from './wire';
@@ -9,6 +9,14 @@ export interface LoggedEvent {
   readonly position: number;
   readonly event: InstanceEvent;
 }
+
+const FOLLOWER = {
+  deliver_policy: DeliverPolicy.StartSequence,
+  ack_policy: AckPolicy.None,
+  inactive_threshold: nanos(60_000),
+  mem_storage: true,
+  num_replicas: 1,
+};
 
 const logged = (message: Pick<StoredMsg, 'seq' | 'json'>): LoggedEvent => ({
   position: message.seq,
@@ -44,21 +52,37 @@ export class EventLog {
     return events;
   }
 
-  /** Every event after a position, then new ones as they come. Ends on the signal, or when NATS is lost. */
+  /**
+   * Every event after a position, then new ones as they come. Ends on the signal or when NATS is lost, and rejects
+   * rather than skip one. Not the client's ordered consumer, which buffers the whole log for a slow caller.
+   */
   async *follow(after: number, signal: AbortSignal): AsyncGenerator<LoggedEvent> {
-    const { disconnected } = this.bus;
-    const from = { deliver_policy: DeliverPolicy.StartSequence, opt_start_seq: after + 1, inactive_threshold: 30_000 };
-    const messages = await (
-      await this.bus.jetstream.consumers.get(STREAM, from)
-    ).consume({ max_messages: 128, expires: 5_000 });
-    const stop = (): void => messages.stop();
+    const { disconnected, jetstream } = this.bus;
+    const info = await (await this.bus.manager()).consumers.add(STREAM, { ...FOLLOWER, opt_start_seq: after + 1 });
+    const consumer = jetstream.consumers.getPullConsumerFor(info);
+    let batch: ConsumerMessages | undefined;
+    let received = 0;
+    const stop = (): void => batch?.stop();
+    const hasEnded = (): boolean => signal.aborted || disconnected.aborted;
     for (const ending of [signal, disconnected]) ending.addEventListener('abort', stop);
     try {
-      if (signal.aborted || disconnected.aborted) return;
-      for await (const message of messages) yield logged(message);
+      while (!hasEnded()) {
+        const before = received;
+        batch = await consumer.fetch({ max_messages: 128, expires: 10_000 });
+        if (hasEnded()) return;
+        for await (const message of batch) {
+          if (message.info.deliverySequence !== ++received) throw new Error('NATS dropped an event on its way');
+          yield logged(message);
+        }
+        // Silence can also mean that the consumer is gone, or that the last event was lost.
+        if (received === before && !hasEnded() && (await consumer.info()).delivered.consumer_seq !== received)
+          throw new Error('NATS dropped an event on its way');
+      }
     } finally {
       for (const ending of [signal, disconnected]) ending.removeEventListener('abort', stop);
       stop();
+      // One that stays is removed by its inactive_threshold.
+      if (!disconnected.aborted) consumer.delete().catch(() => undefined);
     }
   }
 

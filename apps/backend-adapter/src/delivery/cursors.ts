@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { backoffMs } from '@kimo/api';
 import { Buckets, type Cursor } from '@kimo/bus';
-import { isBackingOff } from './retry-plan';
+import { isWorthWaiting } from './retry-plan';
 
 export interface StoredCursor {
   readonly value: Cursor;
@@ -37,10 +37,14 @@ export class Cursors {
   }
 
   /** The cursor once it has reached `sequence`, or as it stands when delivery has stalled. */
-  async reach(uid: string, sequence: number): Promise<StoredCursor> {
-    let cursor = await this.read(uid);
+  async reach(uid: string, from: StoredCursor, sequence: number): Promise<StoredCursor> {
+    let cursor = from;
     let [polls, giveUpAt] = [0, Date.now() + PATIENCE_MS];
-    while (cursor.value.done < sequence && Date.now() < giveUpAt && !isBackingOff(cursor.value, Date.now())) {
+    while (
+      cursor.value.done < sequence &&
+      Date.now() < giveUpAt &&
+      isWorthWaiting(cursor.value, sequence, Date.now())
+    ) {
       await once(this.moves, uid, { signal: AbortSignal.timeout(backoffMs(++polls, POLL)) }).catch(() => undefined);
       const { done } = cursor.value;
       cursor = await this.read(uid);

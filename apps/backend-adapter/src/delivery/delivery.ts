@@ -72,16 +72,16 @@ export class Delivery {
     this.log.info('resent an event', fieldsOf(event, context));
   }
 
-  private async turnOf(event: InstanceEvent, { previous, attempt }: EventContext): Promise<StoredCursor> {
+  private async turnOf(event: InstanceEvent, { previous }: EventContext): Promise<StoredCursor> {
     const uid = instanceUidOf(event);
     const first = await this.cursors.read(uid);
     if (first.value.done >= event.data.sequence - 1) return first;
     // One that has aged out of the log will never be delivered.
     const awaited = previous > 0 ? (await this.eventLog.at(previous))?.event.data.sequence : undefined;
     if (awaited === undefined) return first;
-    const cursor = await this.cursors.reach(uid, awaited);
+    const cursor = await this.cursors.reach(uid, first, awaited);
     if (cursor.value.done >= awaited) return cursor;
-    throw new RetryLater(successorDelayMs(cursor.value, attempt, Date.now()));
+    throw new RetryLater(successorDelayMs(cursor.value, awaited, Date.now()));
   }
 
   private async attempt(event: InstanceEvent, cursor: StoredCursor, context: EventContext): Promise<void> {

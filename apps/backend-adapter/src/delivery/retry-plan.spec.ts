@@ -1,6 +1,6 @@
 import { Declined, Unavailable } from '@kimo/backend';
 import type { Cursor } from '@kimo/bus';
-import { afterFailure, DECLINES_TO_SET_ASIDE, successorDelayMs } from './retry-plan';
+import { afterFailure, DECLINES_TO_SET_ASIDE, isWorthWaiting, successorDelayMs } from './retry-plan';
 
 /** The delay after each failure, or the decision to stop. */
 function plan(errors: Error[]): (number | 'set aside')[] {
@@ -31,6 +31,13 @@ describe('the retry plan', () => {
 
   it('heeds Retry-After, within the ceiling', () => {
     expect(plan([new Unavailable('busy', 7), new Unavailable('busy', 3_600)])).toEqual([7_000, 15_000]);
+  });
+
+  it('holds a successor only while its turn is near and nothing is failing', () => {
+    expect(isWorthWaiting({ done: 0 }, 3, 1_000)).toBe(true);
+    expect(isWorthWaiting({ done: 0, retryAt: 900 }, 3, 1_000)).toBe(true);
+    expect(isWorthWaiting({ done: 0, retryAt: 1_100 }, 3, 1_000)).toBe(false);
+    expect(isWorthWaiting({ done: 0 }, 300, 1_000)).toBe(false);
   });
 
   it('brings a successor back with its predecessor, and within 5 s', () => {

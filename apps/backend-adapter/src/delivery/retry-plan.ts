@@ -3,7 +3,12 @@ import { Declined, Unavailable } from '@kimo/backend';
 import type { Cursor } from '@kimo/bus';
 
 const RETRY = { firstMs: 500, maxMs: 15_000 };
-const WAITING = { firstMs: 250, maxMs: 5_000 };
+const MAX_WAIT_MS = 5_000;
+// More than most instances have events. Without a limit, one long backlog would fill a replica with waiting ones.
+const NEAR = 16;
+// A quick platform's time for one event.
+const DELIVERY_MS = 10;
+const STALLED_MS = 1_000;
 /** Spread over several seconds, so that one bad moment at the platform sets nothing aside. */
 export const DECLINES_TO_SET_ASIDE = 5;
 
@@ -19,11 +24,14 @@ export function afterFailure(cursor: Cursor, error: unknown, now: number): After
   return { do: 'retry', delayMs, cursor: { done: cursor.done, declined, failures, retryAt: now + delayMs } };
 }
 
-export function isBackingOff({ retryAt = 0 }: Cursor, now: number): boolean {
-  return retryAt > now;
+/** Whether an event's turn is so near that it should stay in the process, rather than go back to NATS. */
+export function isWorthWaiting({ done, retryAt = 0 }: Cursor, awaited: number, now: number): boolean {
+  return retryAt <= now && awaited - done <= NEAR;
 }
 
-/** When an event that is not next should ask again: as its predecessor is retried, so that it can follow at once. */
-export function successorDelayMs({ retryAt = 0 }: Cursor, attempt: number, now: number): number {
-  return retryAt > now ? Math.min(WAITING.maxMs, retryAt - now) : backoffMs(attempt, WAITING);
+/** When an event that is not next should come back: as its predecessor is retried, or when its turn may be near. */
+export function successorDelayMs({ done, retryAt = 0 }: Cursor, awaited: number, now: number): number {
+  const ahead = awaited - done;
+  const delayMs = retryAt > now ? retryAt - now : ahead > NEAR ? ahead * DELIVERY_MS : STALLED_MS;
+  return Math.min(MAX_WAIT_MS, delayMs);
 }

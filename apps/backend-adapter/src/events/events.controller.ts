@@ -1,11 +1,14 @@
 import { Controller, Get, Headers, type OnModuleDestroy, Res, UseGuards } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
+import { Gauge } from 'prom-client';
 import { Refusal } from '@kimo/api';
 import { Unavailable } from '@kimo/backend';
 import { EventLog } from '@kimo/bus';
 import { EventStream, frame } from '@kimo/http';
 import { Log } from '@kimo/service';
 import { AdminToken } from '../auth/admin-token';
+
+const readers = new Gauge({ name: 'kimo_event_log_readers', help: "Open connections to the adapter's event stream." });
 
 /** The event log as server-sent events. An event's id in the stream is its position in the log. */
 @Controller('api/v1/events')
@@ -25,7 +28,7 @@ export class EventsController implements OnModuleDestroy {
     if (this.stopping) throw new Unavailable('This replica is stopping. Connect again.');
     // A new reader is told where it stands, so that it misses nothing if it is cut off before its first event.
     const stream = new EventStream(reply, lastId ? '' : `id: ${after}\n\n`);
-    this.streams.add(stream);
+    readers.set(this.streams.add(stream).size);
     try {
       for await (const { position, event } of this.eventLog.follow(after, stream.closed)) {
         if (stream.closed.aborted) break;
@@ -36,6 +39,7 @@ export class EventsController implements OnModuleDestroy {
       this.log.trouble('cannot follow the event log', error, { requestId: reply.request.id });
     } finally {
       this.streams.delete(stream);
+      readers.set(this.streams.size);
       stream.close();
     }
   }

@@ -17,7 +17,7 @@ export class Gateway {
   /** The live one, or else one that has failed. With `waitMs`, once it has started or the time is up. */
   async find(holding: Holding, requestId: string, waitMs = 0): Promise<HeldInstance | undefined> {
     const options = { requestId, timeoutMs: waitMs + 8_000 };
-    return (await this.client.request('kimo.gateway.find', { ...holding, waitMs }, options)) ?? undefined;
+    return (await unlessGone(this.client.request('kimo.gateway.find', { ...holding, waitMs }, options))) ?? undefined;
   }
 
   /** The live instances of a template, or of a team. */
@@ -35,21 +35,21 @@ export class Gateway {
   }
 
   /** Says whether there was one to stop. */
-  stop(holding: Holding, requestId: string): Promise<boolean> {
-    return found(this.client.request('kimo.gateway.stop', holding, { requestId, timeoutMs: CHANGE_TIMEOUT_MS }));
+  async stop(holding: Holding, requestId: string): Promise<boolean> {
+    const options = { requestId, timeoutMs: CHANGE_TIMEOUT_MS };
+    return (await unlessGone(this.client.request('kimo.gateway.stop', holding, options))) !== undefined;
   }
 
-  setDeadline(ask: Ask<'kimo.gateway.deadline'>, requestId: string): Promise<boolean> {
-    return found(this.client.request('kimo.gateway.deadline', ask, { requestId, timeoutMs: CHANGE_TIMEOUT_MS }));
+  async setDeadline(ask: Ask<'kimo.gateway.deadline'>, requestId: string): Promise<void> {
+    await unlessGone(this.client.request('kimo.gateway.deadline', ask, { requestId, timeoutMs: CHANGE_TIMEOUT_MS }));
   }
 }
 
-async function found(change: Promise<unknown>): Promise<boolean> {
+async function unlessGone<T>(request: Promise<T>): Promise<T | undefined> {
   try {
-    await change;
-    return true;
+    return await request;
   } catch (error) {
-    if (error instanceof Refusal && (error.code === 'not_found' || error.code === 'instance_ended')) return false;
+    if (error instanceof Refusal && (error.code === 'not_found' || error.code === 'instance_ended')) return undefined;
     throw error;
   }
 }

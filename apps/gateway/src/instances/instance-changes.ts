@@ -49,6 +49,14 @@ export class InstanceChanges {
     });
   }
 
+  /** For a platform that has moved the end of a challenge. It never lifts maxLifetime. */
+  setDeadline(caller: Principal, name: string, notAfter: string | null): Promise<ChallengeInstance> {
+    return this.change(caller, name, (instance) => {
+      checkMayDisturb(caller, instance, 'limit');
+      return { notAfter };
+    });
+  }
+
   async stop(caller: Principal, name: string): Promise<void> {
     const instance = await this.reader.get(caller, name);
     checkMayDisturb(caller, instance, 'stop');

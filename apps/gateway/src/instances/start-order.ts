@@ -34,7 +34,8 @@ export function specOf(caller: Principal, order: StartOrder, { metadata, spec }:
   const templateRef = metadata.name;
   // No one caller's terms apply to what everybody shares.
   if (modeOf(spec) === 'shared' && !preview) return { templateRef };
-  const player = order.player ?? (team === caller.team ? caller.player : undefined);
+  // A platform's own protocol names no player.
+  const player = order.player ?? ((team === caller.team && caller.player) || undefined);
   if (modeOf(spec) === 'perPlayer' && player === undefined)
     throw new Refusal(
       'invalid_request',

@@ -23,6 +23,11 @@ function noInstance(): never {
   throw new Refusal('not_found', 'Instance not found.');
 }
 
+/** Pending with no reason is only not looked at yet. */
+function isWaiting({ phase, reason }: HeldInstance): boolean {
+  return (phase === 'Pending' && reason !== null) || (phase === 'Creating' && reason === 'Unschedulable');
+}
+
 /** The protocol's instances. It knows no state but running, so one that has not started does not exist. */
 @Injectable()
 export class BoundInstances {
@@ -36,19 +41,20 @@ export class BoundInstances {
   /** Answers with the final address and flag. It holds one of CTFd's workers meanwhile, so it never queues. */
   async create(key: InstanceKey, requestId: string): Promise<InstanceReply> {
     const binding = await this.bindings.get(key.challengeId);
-    const holding = { template: binding.scenario, team: key.sourceId };
+    const owned = { template: binding.scenario, team: key.sourceId };
     checkPerTeam(this.challenges.template(binding.scenario));
     const terms = termsOf(binding, Date.now());
-    const { instance, created } = await this.gateway.start({ ...holding, ...terms, queue: false }, requestId);
+    const { instance, created } = await this.gateway.start({ ...owned, ...terms, queue: false }, requestId);
     if (!created && isUp(instance.phase)) throw new AlreadyExists('The instance');
 
+    const holding = { ...owned, name: instance.name };
     const settled = await this.settled(holding, instance, requestId);
     if (settled && isUp(settled.phase)) return this.reply(key, settled);
     if (!settled) throw new Refusal('instance_ended', 'The instance was stopped while it was starting.');
     const why = settled.message ?? 'It took too long.';
     // A failed one stays, as its logs say why. A shared one is not this team's to stop.
     if (created && !isOver(settled.phase) && settled.team !== null) await this.gateway.stop(holding, requestId);
-    throw settled.phase === 'Pending'
+    throw isWaiting(settled)
       ? new Refusal('no_capacity', `The instance cannot start now. ${why}`)
       : new Refusal('internal_error', `The instance did not start. ${why}`);
   }
@@ -88,8 +94,7 @@ export class BoundInstances {
   /** The instance once it runs, is over or waits for something, or as it stands when the time is up. */
   private async settled(holding: Holding, first: HeldInstance, requestId: string): Promise<HeldInstance | undefined> {
     const giveUpAt = Date.now() + START_DEADLINE_MS;
-    const isOnItsWay = ({ phase, reason }: HeldInstance): boolean =>
-      phase === 'Creating' || (phase === 'Pending' && reason === null);
+    const isOnItsWay = (next: HeldInstance): boolean => !isUp(next.phase) && !isOver(next.phase) && !isWaiting(next);
     let instance: HeldInstance | undefined = first;
     while (instance && isOnItsWay(instance) && Date.now() < giveUpAt) {
       if (this.health.phase === 'stopping')

@@ -1,0 +1,57 @@
+import { Injectable } from '@nestjs/common';
+import { Instances } from '@kimo/admission';
+import { type ChallengeInstance, instanceSecretName, isOver, Refusal } from '@kimo/api';
+import type { Principal } from '@kimo/backend';
+import type { Answer, Ask, HeldInstance, Holding } from '@kimo/bus';
+import { InstanceReader } from '../instances/instance-reader';
+
+// Far below what fits in one NATS message.
+const PAGE_SIZE = 200;
+
+/** A platform vouches for a team, seldom for a player, and never for an admin. */
+export function callerOf({ team = '', player = '' }: { team?: string; player?: string }): Principal {
+  return { team, player, admin: false };
+}
+
+/** Finds instances as platforms name them: by owner and template. */
+@Injectable()
+export class Holdings {
+  constructor(
+    private readonly instances: Instances,
+    private readonly reader: InstanceReader,
+  ) {}
+
+  /** The live one, or else the last that failed. */
+  async find(holding: Holding): Promise<ChallengeInstance | undefined> {
+    const caller = callerOf(holding);
+    if (holding.name) return this.reader.get(caller, holding.name);
+    const hasFailed = (instance: ChallengeInstance): boolean =>
+      instance.spec.templateRef === holding.template && this.reader.view(instance).phase === 'Failed';
+    return (await this.reader.liveOf(caller, holding.template)) ?? this.reader.cached(caller).findLast(hasFailed);
+  }
+
+  async nameOf(holding: Holding): Promise<string> {
+    const instance = await this.find(holding);
+    if (!instance) throw new Refusal('not_found', 'There is no instance of this challenge. It may have expired.');
+    return instance.metadata.name;
+  }
+
+  list(ask: Ask<'kimo.gateway.list'>): Answer<'kimo.gateway.list'> {
+    const live = this.candidates(ask)
+      .filter((instance) => instance.metadata.name > (ask.after ?? ''))
+      .filter((instance) => this.reader.isShown(callerOf(instance.spec), instance))
+      .map((instance) => this.held(instance))
+      .filter(({ phase }) => !isOver(phase))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    return { items: live.slice(0, PAGE_SIZE), more: live.length > PAGE_SIZE };
+  }
+
+  held(instance: ChallengeInstance, view = this.reader.view(instance)): HeldInstance {
+    return { ...view, extendedAt: instance.spec.extendedAt ?? null, flagSecret: instanceSecretName(instance) };
+  }
+
+  private candidates(ask: Ask<'kimo.gateway.list'>): ChallengeInstance[] {
+    if ('template' in ask) return this.instances.ofTemplate(ask.template);
+    return ask.team === null ? this.instances.shared() : this.instances.ofTeam(ask.team);
+  }
+}
