@@ -1,0 +1,93 @@
+import type { InstanceView } from '@kimo/api';
+import { RESOURCE_QUOTAS } from '@kimo/kube';
+import { eventually, until, useKimo } from '@kimo/testing';
+
+// The API server's own Service takes none of these.
+const kimo = useKimo({ cluster: { nodePortRange: '30000-30005' } });
+
+const viewOf = async (name: string): Promise<InstanceView> =>
+  (await kimo.admin.get<InstanceView>(`/instances/${name}`)).body;
+const stop = (name: string): Promise<unknown> => kimo.admin.delete(`/instances/${name}`);
+const comesTo = (name: string, expected: Partial<InstanceView>): Promise<void> =>
+  eventually(async () => expect(await viewOf(name)).toMatchObject(expected));
+
+async function ask(team: string, template: string, expected: Partial<InstanceView>): Promise<string> {
+  const { name } = (await kimo.as({ team }).post<InstanceView>('/instances', { template })).body;
+  await comesTo(name, expected);
+  return name;
+}
+
+/** With the room full, two more queue, and are served in order as the holder and then the first of them stop. */
+async function expectServedInOrder(holder: string, template: string, reason: string): Promise<void> {
+  const first = await ask('first', template, { phase: 'Pending', reason, queuePosition: 1, endpoints: [] });
+  const second = await ask('second', template, { phase: 'Pending', reason, queuePosition: 2 });
+  const stream = await kimo.as({ team: 'second' }).events<InstanceView>();
+  await stop(holder);
+  await comesTo(first, { phase: 'Running', queuePosition: null });
+  await stream.next(({ data }) => data.name === second && data.queuePosition === 1);
+  stream.close();
+  await comesTo(second, { phase: 'Pending', queuePosition: 1 });
+  await stop(first);
+  await comesTo(second, { phase: 'Running' });
+}
+
+afterEach(async () => {
+  await kimo.kubectl(['delete', 'cinst,resourcequotas', '--all']);
+});
+
+it('serves the queue of a capped template in order', async () => {
+  await kimo.template('capped', { maxInstances: 1 });
+  await expectServedInOrder(await ask('holder', 'capped', { phase: 'Running' }), 'capped', 'AtCapacity');
+});
+
+it('fails one that waits past queueTimeout, and lets it count toward nothing', async () => {
+  await kimo.template('hopeless', { maxInstances: 1, queueTimeout: '5s' });
+  const holder = await ask('holder', 'hopeless', { phase: 'Running' });
+  const failed = await ask('first', 'hopeless', { phase: 'Failed', reason: 'QueueTimeout' });
+  await eventually(() => expect(kimo.webhook.kindsOf(failed)).toEqual(['pending', 'failed']));
+  await stop(holder);
+  await ask('second', 'hopeless', { phase: 'Running' });
+});
+
+it('counts instances that started before the cap, and frees the place of one that failed', async () => {
+  await kimo.template('tightened');
+  const holder = await ask('holder', 'tightened', { phase: 'Running' });
+  const broken = { maxInstances: 1, startTimeout: '2s', container: { image: 'missing' } };
+  await kimo.kubectl(['patch', 'ctpl', 'tightened', '--type=merge', '-p', JSON.stringify({ spec: broken })]);
+  const first = await ask('first', 'tightened', { reason: 'AtCapacity' });
+  const second = await ask('second', 'tightened', { queuePosition: 2 });
+  await stop(holder);
+  for (const name of [first, second])
+    await eventually(() => expect(kimo.webhook.kindsOf(name)).toEqual(['pending', 'creating', 'failed']));
+});
+
+it('serves the queue for NodePorts in order', async () => {
+  const ports = [1, 2, 3, 4].map((n) => ({ name: `p${n}`, containerPort: 8000 + n, expose: true }));
+  await kimo.template('wide', { container: { ports } });
+  await expectServedInOrder(await ask('holder', 'wide', { phase: 'Running' }), 'wide', 'NoFreePort');
+});
+
+describe('under a ResourceQuota', () => {
+  async function limit(hard: Record<string, string>): Promise<void> {
+    const quotas = kimo.api(RESOURCE_QUOTAS);
+    await quotas.create({ metadata: { name: 'room' }, spec: { hard } });
+    await until(async () => Object.keys((await quotas.get('room'))?.status?.used ?? {}).length > 0);
+  }
+
+  it.each(['pods', 'services', 'count/deployments.apps'])('serves the queue for %s in order', async (resource) => {
+    const template = `for-${resource.replace(/\W/g, '-')}`;
+    await kimo.template(template);
+    await limit({ [resource]: '1' });
+    await expectServedInOrder(await ask('holder', template, { phase: 'Running' }), template, 'ResourceQuota');
+  });
+
+  it('fails one that can never fit, instead of letting it block the rest', async () => {
+    await Promise.all([
+      kimo.template('huge', { container: { resources: { limits: { memory: '64Gi' } } } }),
+      kimo.template('small'),
+    ]);
+    await limit({ 'limits.memory': '1Gi' });
+    await ask('first', 'huge', { phase: 'Failed', reason: 'TooLarge' });
+    await ask('second', 'small', { phase: 'Running' });
+  });
+});

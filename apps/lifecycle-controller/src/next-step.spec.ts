@@ -1,0 +1,36 @@
+import { advance, type ChallengeInstance, type Facts, projected, timestamp } from '@kimo/api';
+import { anInstance } from '@kimo/testing';
+import { endingOf, nextStep } from './next-step';
+
+const T0 = Date.parse('2030-01-01T10:00:00Z');
+const having = (facts: Facts, spec = {}): ChallengeInstance =>
+  anInstance({ spec, status: advance(anInstance({ spec }), facts, T0) });
+const up: Facts = {
+  ttl: '10m',
+  templateUid: 't',
+  templateRevision: 'r',
+  workload: { state: 'Running', since: timestamp(T0) },
+};
+const running = having(up);
+
+it('wakes for the warning and for the expiry, and deletes only after recording it', () => {
+  const [warnAt, expiry] = [T0 + 540_000, T0 + 600_000];
+  expect(nextStep(running, T0)).toEqual({ do: 'wait', until: warnAt });
+  expect(nextStep(running, warnAt)).toEqual({ do: 'record' });
+  expect(nextStep(projected(running, warnAt), warnAt)).toEqual({ do: 'wait', until: expiry });
+  expect(nextStep(projected(running, warnAt), expiry)).toEqual({ do: 'record' });
+  expect(nextStep(projected(running, expiry), expiry)).toEqual({ do: 'delete' });
+});
+
+it('keeps a failed instance for 30 minutes', () => {
+  const failed = having({ failure: { at: timestamp(T0), reason: 'StartTimeout', message: '' } });
+  expect(nextStep(failed, T0)).toEqual({ do: 'wait', until: T0 + 1_800_000 });
+  expect(nextStep(failed, T0 + 1_800_000)).toEqual({ do: 'delete' });
+});
+
+it('ends an instance with its template or its round, but lets a preview outlast the round', () => {
+  expect(endingOf(running, 't', true)).toBeUndefined();
+  expect(endingOf(running, 'a later template of the same name', true)).toBe('TemplateDeleted');
+  expect(endingOf(running, 't', false)).toBe('RoundClosed');
+  expect(endingOf(having(up, { preview: true }), 't', false)).toBeUndefined();
+});

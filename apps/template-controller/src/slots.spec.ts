@@ -1,0 +1,48 @@
+import fc from 'fast-check';
+import { ANNOTATIONS, type ChallengeInstance, type InstanceStatus, RELEASED, slotOf, timestamp } from '@kimo/api';
+import { anInstance } from '@kimo/testing';
+import { assignSlots } from './slots';
+
+const arrival = (n: number, status?: InstanceStatus): ChallengeInstance =>
+  anInstance({ metadata: { name: `i${n}`, annotations: { [ANNOTATIONS.requestedAt]: timestamp(1e12 + n) } }, status });
+const released: InstanceStatus = {
+  phase: 'Failed',
+  templateRevision: 'r',
+  conditions: [{ type: RELEASED, status: 'True', reason: 'PodsGone', lastTransitionTime: timestamp(0) }],
+};
+
+it('holds the cap, serves in order of arrival, and serves everybody in the end', () => {
+  fc.assert(
+    fc.property(
+      fc.integer({ min: 1, max: 4 }),
+      fc.array(fc.option(fc.nat()), { maxLength: 40, size: 'max' }),
+      (cap, moves) => {
+        const instances: ChallengeInstance[] = [];
+        const served = new Set<string>();
+        let slots: string[] = [];
+        // Null is an arrival, and a number is a holder that leaves. In the end they all do.
+        for (const move of [...moves, ...moves.map(() => 0)]) {
+          const leaver =
+            move === null ? -1 : instances.findIndex((each) => slotOf(each) === slots[move % slots.length]);
+          if (move === null) instances.push(arrival(instances.length));
+          else if (leaver >= 0) instances[leaver] = arrival(leaver, released);
+          slots = assignSlots(cap, slots, instances.toReversed());
+          expect(slots.length).toBeLessThanOrEqual(cap);
+          for (const slot of slots) served.add(slot);
+        }
+        expect([...served]).toEqual(instances.map(slotOf));
+      },
+    ),
+  );
+});
+
+it('keeps the place of a holder that is over but still has pods, or that the cache has not seen', () => {
+  const dying = arrival(0, { phase: 'Terminating', templateRevision: 'r' });
+  expect(assignSlots(2, ['unseen/uid', slotOf(dying)], [dying, arrival(1)])).toEqual(['unseen/uid', slotOf(dying)]);
+});
+
+it('passes over one that waits for something other than room', () => {
+  expect(assignSlots(1, [], [arrival(0, { phase: 'Pending', reason: 'TeamRequired' }), arrival(1)])).toEqual([
+    slotOf(arrival(1)),
+  ]);
+});
