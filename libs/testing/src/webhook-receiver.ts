@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { setTimeout as delay } from 'node:timers/promises';
 import { Webhook } from 'standardwebhooks';
 import type { InstanceEvent } from '@kimo/backend';
 import { freePort } from '@kimo/cluster';
@@ -24,6 +25,7 @@ export class WebhookReceiver {
   /** The bodies of requests whose signature was wrong. */
   readonly forgeries: string[] = [];
   private outcomeOf: (event: InstanceEvent) => Delivery['outcome'] = () => 204;
+  private delayMs = 0;
   private readonly server = createServer((request, response) => {
     this.receive(request, response).catch(() => response.destroy());
   });
@@ -63,6 +65,11 @@ export class WebhookReceiver {
     this.outcomeOf = (event) => (only(event) ? 'stall' : 204);
   }
 
+  /** Accepts each event only after this long. Until then it is listed as stalled. */
+  slow(delayMs: number): void {
+    this.delayMs = delayMs;
+  }
+
   /** Refuses connections. */
   async goAway(): Promise<void> {
     if (!this.server.listening) return;
@@ -74,6 +81,7 @@ export class WebhookReceiver {
   /** Accepts everything again, at the same address. */
   async recover(): Promise<void> {
     this.outcomeOf = () => 204;
+    this.delayMs = 0;
     if (!this.server.listening) await once(this.server.listen(this.port, '127.0.0.1'), 'listening');
   }
 
@@ -88,6 +96,10 @@ export class WebhookReceiver {
       return;
     }
     const event = JSON.parse(body) as InstanceEvent;
+    if (this.delayMs > 0) {
+      this.deliveries.push({ event, headers, outcome: 'stall' });
+      await delay(this.delayMs);
+    }
     const outcome = this.outcomeOf(event);
     this.deliveries.push({ event, headers, outcome });
     if (outcome !== 'stall') response.writeHead(outcome).end();

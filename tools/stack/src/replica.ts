@@ -30,6 +30,8 @@ export class Replica {
   readonly opsUrl: string;
   /** Called when the process ends without having been told to. */
   onCrash: () => void = () => undefined;
+  /** Runs from the next launch on, in place of the service's own bundle. */
+  bundle?: string;
   private settings: Settings;
   private child?: ChildProcess;
   private wanted = false;
@@ -84,7 +86,7 @@ export class Replica {
     this.settings = { ...this.settings, ...changes };
     const { name, port, opsPort, logFile } = this.plan;
     const own = { KIMO_REPLICA_ID: name, KIMO_OPS_PORT: String(opsPort), KIMO_PORT: port?.toString() };
-    this.child = spawnTethered(process.execPath, [bundleOf(this.service)], {
+    this.child = spawnTethered(process.execPath, [this.bundle ?? bundleOf(this.service)], {
       env: { ...this.settings, ...own },
       logFile,
     });

@@ -1,0 +1,42 @@
+import type { World } from '@kimo/testing';
+import { QUOTA, type Report } from '../trial';
+import { natsOutage } from './nats-outage';
+import { crowdedCap, parallelStarts } from './races';
+import { soak, type SoakOptions } from './soak';
+import { takeover } from './takeover';
+
+/** `missed` names the targets that the figures fall short of. */
+type Scenario = (world: World, options: SoakOptions) => Promise<Report & { missed: string[] }>;
+
+function scenario<Figures extends object>(
+  run: (world: World, options: SoakOptions) => Promise<Report<Figures>>,
+  targets: Record<string, (figures: Figures) => boolean> = {},
+): Scenario {
+  return async (world, options) => {
+    const report = await run(world, options);
+    return { ...report, missed: Object.keys(targets).filter((target) => !targets[target]?.(report.figures)) };
+  };
+}
+
+export const SCENARIOS: Readonly<Record<string, Scenario>> = {
+  soak: scenario(soak),
+  'parallel-starts': scenario((world) => parallelStarts(world, { templates: 1, starts: 20, rounds: 10 }), {
+    'one instance, given to every caller': ({ instancesByRound, refusedByRound }) =>
+      instancesByRound.every((count) => count === 1) && refusedByRound.every((count) => count === 0),
+  }),
+  quota: scenario((world) => parallelStarts(world, { templates: 10, starts: 10, rounds: 10 }), {
+    'exactly the quota': ({ instancesByRound }) => instancesByRound.every((count) => count === QUOTA),
+  }),
+  cap: scenario((world) => crowdedCap(world, { teams: 50, cap: 5 }), {
+    'every team is served': ({ served }) => served === 50,
+  }),
+  'nats-outage': scenario((world) => natsOutage(world, { instances: 20, ttlSeconds: 30, downMs: 60_000 }), {
+    'workloads go within 5 s of their expiry': ({ slowestRemovalMs }) => slowestRemovalMs <= 5_000,
+  }),
+  takeover: scenario((world) => takeover(world, { instances: 150, rounds: 3 }), {
+    'each replica has between a fifth and a half': ({ instancesByReplica }) =>
+      instancesByReplica.every((count) => count >= 30 && count <= 75),
+    'takeover within 15 s of SIGKILL': ({ afterSigkillMs }) => Math.max(...afterSigkillMs) <= 15_000,
+    'takeover within 1 s of SIGTERM': ({ afterSigtermMs }) => Math.max(...afterSigtermMs) <= 1_000,
+  }),
+};

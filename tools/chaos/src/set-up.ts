@@ -1,0 +1,16 @@
+import type { StackSettings } from '@kimo/stack';
+
+export const PROTOCOL_SECRET = 'only-for-the-fault-suite';
+
+/** The KIMO that every scenario expects. */
+export const CHAOS_STACK: Omit<StackSettings, 'dir'> = {
+  replicas: 2,
+  // At its default of 20 requests a second, the controller manager would set the pace and leave KIMO idle.
+  cluster: { fastDisk: true, controllerQps: 200 },
+  env: {
+    KIMO_READS_PER_MINUTE: '0',
+    KIMO_WRITES_PER_MINUTE: '0',
+    KIMO_CHALL_MANAGER_SECRET: PROTOCOL_SECRET,
+    KIMO_RCTF_INSTANCER_SECRET: PROTOCOL_SECRET,
+  },
+};
