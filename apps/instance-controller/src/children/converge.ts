@@ -36,6 +36,7 @@ export async function converge<T extends KubeObject>(
   instance: ChallengeInstance,
   drafts: readonly Draft<T>[],
   isSame: (stored: T, draft: Draft<T>) => boolean,
+  create: (draft: Draft<T>) => Promise<T> = (draft) => createOrFetch(cache, draft),
 ): Promise<T[]> {
   const isIntact = (stored: T): boolean =>
     drafts.some(
@@ -48,7 +49,7 @@ export async function converge<T extends KubeObject>(
   await together(unwanted.map((stored) => cache.delete(stored)));
   return together(
     drafts.map(async (draft) => {
-      const stored = cache.get(draft.metadata.name) ?? (await createOrFetch(cache, draft));
+      const stored = cache.get(draft.metadata.name) ?? (await create(draft));
       if (isIntact(stored) && !stored.metadata.deletionTimestamp) return stored;
       if (!stored.metadata.deletionTimestamp) await cache.delete(stored);
       throw new KubeError(409, 'Conflict', `${stored.metadata.name} is being replaced`);

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { currentCondition, type NetworkFence, sameJson } from '@kimo/api';
 import type { Service } from '@kimo/kube';
+import { KeyedMutex } from '@kimo/service';
 import type { Wiring } from '../build/deployment';
 import { endpointsOf } from '../build/endpoints';
 import { fenceOf } from '../build/fence';
@@ -10,8 +11,14 @@ import type { Subject } from '../build/subject';
 import { InstanceSettings } from '../instance-settings';
 import { isAddressTaken } from '../observe/obstacle';
 import { Children } from './children';
-import { converge, together } from './converge';
+import { converge, createOrFetch, together } from './converge';
 import { PublicHost } from './public-host';
+
+/**
+ * The API server hands out NodePorts one at a time, and goes on with a request that its caller has given up. A long
+ * line there makes every request miss its deadline, and the retries keep it long for good. So the line forms here.
+ */
+export const SERVICES_AT_ONCE = 2;
 
 export function isApplied(fence: NetworkFence | undefined): boolean {
   return fence !== undefined && currentCondition(fence, 'Applied')?.status === 'True';
@@ -20,6 +27,9 @@ export function isApplied(fence: NetworkFence | undefined): boolean {
 /** An instance's Services, routes and fence. They come before its pods, which are told their addresses. */
 @Injectable()
 export class Network {
+  private readonly lanes = new KeyedMutex();
+  private turn = 0;
+
   constructor(
     private readonly children: Children,
     private readonly settings: InstanceSettings,
@@ -45,6 +55,8 @@ export class Network {
         subject.instance,
         servicesOf(subject, this.settings.exposure, remembered),
         isSameService,
+        (draft) =>
+          this.lanes.run(String(this.turn++ % SERVICES_AT_ONCE), () => createOrFetch(this.children.services, draft)),
       );
     // Somebody took the old address while its Service was gone. A new one is better than none.
     return attempt(true).catch((error: unknown) => (isAddressTaken(error) ? attempt(false) : Promise.reject(error)));
