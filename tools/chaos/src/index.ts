@@ -1,5 +1,6 @@
 export { KINDS_OF_FAULT } from './faults';
 export { removeGuard } from './guards';
+export { garbage } from './scenarios/garbage';
 export { natsOutage } from './scenarios/nats-outage';
 export { crowdedCap, parallelStarts } from './scenarios/races';
 export { soak } from './scenarios/soak';

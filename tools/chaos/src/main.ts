@@ -45,7 +45,7 @@ async function runScenario(name: string, world: World, options: Options): Promis
     ...BREACHES.map((breach): [string, number] => [breach, findings.filter((each) => each.breach === breach).length]),
     ['crashes', crashes.length],
     ['seconds', Math.round((Date.now() - began) / 1_000)],
-    ['load average', loadavg().map((load) => load.toFixed(1))],
+    ['load average', loadavg().map((load) => Math.round(load * 10) / 10)],
   ];
   const complaints = [
     ...crashes,
@@ -53,7 +53,7 @@ async function runScenario(name: string, world: World, options: Options): Promis
     ...findings.slice(0, 30).map(({ breach, detail }) => `${breach}: ${detail}`),
   ];
   console.log(`\n${name}, seed ${options.seed}: ${complaints.length > 0 ? 'FAILED' : 'passed'}`);
-  for (const [label, value] of rows) console.log(`  ${label.padEnd(26)}${[value].flat().join(' ')}`);
+  for (const [label, value] of rows) console.log(`  ${label.padEnd(26)}${JSON.stringify(value)}`);
   for (const complaint of complaints) console.log(complaint);
   if (complaints.length > 0) keepEvidence(world.stack, record);
   return complaints.length === 0;

@@ -42,8 +42,8 @@ export interface Cluster {
   addOutsideHost(address: string, ports?: readonly number[]): Promise<OutsideHost>;
   /** Runs one of the machine's programs inside a real node, and gives its output. */
   runOnNode(command: readonly string[]): Promise<string>;
-  /** Kills the API server, keeps it down for `downMs`, and resolves once it is ready again. */
-  restartApiServer(downMs?: number): Promise<void>;
+  /** Kills the API server, keeps it down for some milliseconds or for a task, and resolves once it is ready again. */
+  restartApiServer(down?: number | (() => Promise<unknown>)): Promise<void>;
   /** Discards etcd's history, so that a read of an earlier version gets 410 Gone. */
   compactEtcd(): Promise<void>;
   stop(): Promise<void>;

@@ -1,5 +1,6 @@
 import type { World } from '@kimo/testing';
 import { QUOTA, type Report } from '../trial';
+import { garbage } from './garbage';
 import { natsOutage } from './nats-outage';
 import { crowdedCap, parallelStarts } from './races';
 import { soak, type SoakOptions } from './soak';
@@ -32,6 +33,13 @@ export const SCENARIOS: Readonly<Record<string, Scenario>> = {
   }),
   'nats-outage': scenario((world) => natsOutage(world, { instances: 20, ttlSeconds: 30, downMs: 60_000 }), {
     'workloads go within 5 s of their expiry': ({ slowestRemovalMs }) => slowestRemovalMs <= 5_000,
+  }),
+  garbage: scenario((world, { seed }) => garbage(world, { requests: 10_000, seed }), {
+    // The heap first grows to its working size.
+    'memory grows by at most a tenth after the first 4,000': ({ gateway, adapter }) =>
+      [gateway, adapter].every(
+        ({ residentMib }) => (residentMib.at(-1) ?? NaN) <= 1.1 * Math.max(...residentMib.slice(0, 3)),
+      ),
   }),
   takeover: scenario((world) => takeover(world, { instances: 150, rounds: 3 }), {
     'each replica has between a fifth and a half': ({ instancesByReplica }) =>

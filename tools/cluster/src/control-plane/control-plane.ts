@@ -78,9 +78,9 @@ export class ControlPlane {
       nodeAddress: this.placement.address,
       path: this.workspace.path,
       auditLog: this.auditLog,
-      restartApiServer: async (downMs = 0) => {
+      restartApiServer: async (down = 0) => {
         await this.apiServer?.kill();
-        await delay(downMs);
+        await (typeof down === 'number' ? delay(down) : down());
         await this.startApiServer();
       },
       compactEtcd: async () => {

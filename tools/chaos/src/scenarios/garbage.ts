@@ -1,0 +1,123 @@
+import { connect } from 'node:net';
+import { playerToken, type Replica } from '@kimo/stack';
+import type { World } from '@kimo/testing';
+import { badRequest, type Route } from '../bad-requests';
+import type { Finding } from '../checker/record';
+import { Random } from '../random';
+import { PROTOCOL_SECRET } from '../set-up';
+import { type Report, Trial } from '../trial';
+
+const SENDERS = 8;
+const STAGES = 5;
+const SILENCE_MS = 60_000;
+const template = 'target';
+
+const under = (prefix: string, authorization: string | undefined, routes: Route[]): Route[] =>
+  routes.map((route) => ({ ...route, path: prefix + route.path, authorization }));
+
+const gatewayRoutes = (player: string, admin: string): Route[] => [
+  ...under('/api/v1', player, [
+    { method: 'POST', path: '/instances', body: { template }, query: 'wait' },
+    { method: 'GET', path: '/instances', query: 'status' },
+    { method: 'GET', path: '/instances/:', query: 'wait' },
+    { method: 'DELETE', path: '/instances/:' },
+    { method: 'POST', path: '/instances/:/reset', query: 'wait' },
+    { method: 'GET', path: '/templates/:' },
+    { method: 'GET', path: '/pow/challenge', query: 'template' },
+  ]),
+  ...under('/api/v1', admin, [
+    { method: 'POST', path: '/instances', body: { template, team: 'red', player: 'one' } },
+    { method: 'PATCH', path: '/instances/:/extend', body: { ttl: '1h' } },
+    { method: 'GET', path: '/admin/history', query: 'team' },
+    { method: 'GET', path: '/admin/activity', query: 'window' },
+    { method: 'GET', path: '/admin/instances/:/logs' },
+    { method: 'POST', path: '/admin/undelivered/:/resend' },
+  ]),
+];
+
+const rctfForm = { rctfAuthToken: PROTOCOL_SECRET, teamId: 'red', challengeIntegrationId: template };
+const adapterRoutes = (admin: string): Route[] => [
+  ...under('/api/v1', admin, [
+    { method: 'POST', path: '/flags/verify', body: { template, team: 'red', flag: 'flag{x}' } },
+    { method: 'GET', path: '/events' },
+  ]),
+  ...under('/chall-manager/api/v1', `Basic ${btoa(`ctfd:${PROTOCOL_SECRET}`)}`, [
+    { method: 'POST', path: '/challenge', body: { id: '1', scenario: template } },
+    { method: 'PATCH', path: '/challenge/:', body: { timeout: '600s' } },
+    { method: 'GET', path: '/challenge/:' },
+    { method: 'POST', path: '/instance', body: { challengeId: '1', sourceId: '1' } },
+    { method: 'PATCH', path: '/instance/:/:' },
+  ]),
+  ...['PUT', 'POST', 'PATCH', 'DELETE'].map((method) => ({ method, path: '/rctf/v1/instances/', body: rctfForm })),
+];
+
+/** The status, `closed` if the server hung up while the request was still being sent, or `silent`. */
+function send({ url }: Replica, request: Buffer): Promise<string> {
+  return new Promise((resolve) => {
+    const socket = connect(Number(new URL(url).port), '127.0.0.1');
+    const finish = (outcome: string): void => {
+      resolve(outcome);
+      socket.destroy();
+    };
+    socket.setTimeout(SILENCE_MS, () => finish('silent'));
+    socket.once('data', (chunk: Buffer) => finish(chunk.toString('latin1', 9, 12)));
+    socket.on('error', () => finish('closed')).on('close', () => finish('closed'));
+    socket.write(request);
+  });
+}
+
+async function residentMib(replica: Replica): Promise<number> {
+  return Math.round(Number(/^process_resident_memory_bytes (\d+)/m.exec(await replica.metrics())?.[1]) / 2 ** 20);
+}
+
+export interface Flooded {
+  /** Before the first request, and after each fifth of them. */
+  readonly residentMib: number[];
+  readonly outcomes: Record<string, number>;
+}
+
+async function flood(replica: Replica, routes: Route[], requests: number, random: Random, findings: Finding[]) {
+  const figures: Flooded = { residentMib: [await residentMib(replica)], outcomes: {} };
+  const { pid } = replica;
+  let sent = 0;
+  const sender = async (until: number): Promise<void> => {
+    while (sent < until) {
+      const own = random.fork(sent++);
+      const request = badRequest(own.pick(routes), own);
+      const outcome = await send(replica, request);
+      figures.outcomes[outcome] = (figures.outcomes[outcome] ?? 0) + 1;
+      const isRefusal = outcome.startsWith('4') || (outcome === 'closed' && request.length > 16_384);
+      const shown = request.toString('latin1', 0, 600).replace(/authorization: .*\r\n/, '');
+      if (!isRefusal) findings.push({ breach: 'wrong reply', detail: `${outcome} to ${JSON.stringify(shown)}` });
+    }
+  };
+  for (let stage = 1; stage <= STAGES; stage++) {
+    await Promise.all(Array.from({ length: SENDERS }, () => sender((requests * stage) / STAGES)));
+    figures.residentMib.push(await residentMib(replica));
+  }
+  if (replica.pid !== pid) throw new Error(`${replica.name} did not survive.`);
+  return figures;
+}
+
+/** Sends this many bad requests to one gateway, and as many to one adapter. Then a good start must still work. */
+export async function garbage(
+  world: World,
+  { requests, seed }: { requests: number; seed: number },
+): Promise<Report<Record<'gateway' | 'adapter', Flooded>>> {
+  const { stack } = world;
+  const trial = await Trial.begin(world, { [template]: {} });
+  const admin = `Bearer ${stack.secrets.adminToken}`;
+  const token = `Bearer ${await playerToken(stack.secrets.jwtSecret, { team: 'red' })}`;
+  const [random, wrong] = [new Random(seed), [] as Finding[]];
+  const figures = {
+    gateway: await flood(stack.replica('gateway'), gatewayRoutes(token, admin), requests, random.fork(1), wrong),
+    adapter: await flood(stack.replica('backend-adapter'), adapterRoutes(admin), requests, random.fork(2), wrong),
+  };
+
+  const player = trial.player('patient');
+  const name = (await player.start(template)).view?.name;
+  if (name && (await player.served(name))) await player.stop(name);
+  else wrong.push({ breach: 'stuck', detail: 'a good start failed afterwards' });
+  const { findings, record } = await trial.end();
+  return { findings: [...wrong, ...findings], record, figures };
+}
