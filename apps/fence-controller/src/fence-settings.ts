@@ -1,13 +1,19 @@
 import { Injectable } from '@nestjs/common';
-import { CIDR_HINT, dnsLabel, isCidr } from '@kimo/api';
+import { CIDR_HINT, dnsLabel, isCidr, port, portName } from '@kimo/api';
 import { Env, ingressAddressSetting, routerPortsSetting } from '@kimo/service';
 import type { Surroundings } from './policy';
+
+// What the charts of ingress-nginx and Traefik call them.
+const USUAL_PORT_NAMES = ['http', 'https', 'web', 'websecure'];
+
+const isPodPort = (text: string): boolean => port.accepts(Number(text)) || portName.accepts(text);
 
 @Injectable()
 export class FenceSettings implements Surroundings {
   readonly clusterCidrs: readonly string[];
   readonly dnsCidrs: readonly string[];
   readonly ingressNamespace?: string;
+  readonly ingressPodPorts: readonly (number | string)[];
   readonly ingressAddress?: string;
   readonly routerPorts: readonly number[];
 
@@ -17,5 +23,8 @@ export class FenceSettings implements Surroundings {
     this.ingressNamespace = env.checked('KIMO_INGRESS_NAMESPACE', dnsLabel);
     this.ingressAddress = ingressAddressSetting(env);
     this.routerPorts = Object.values(routerPortsSetting(env));
+    const podPorts = env.list('KIMO_INGRESS_POD_PORTS', isPodPort, 'the number or the name of a port');
+    this.ingressPodPorts =
+      podPorts.length > 0 ? podPorts.map((text) => Number(text) || text) : [...this.routerPorts, ...USUAL_PORT_NAMES];
   }
 }

@@ -4,12 +4,19 @@ import { Loops, namesIn, type WakeAt, writeStatus } from '@kimo/controller';
 import { type Collection, FENCES, hasStatus, NETWORK_POLICIES, type NetworkPolicy } from '@kimo/kube';
 import { SingleFlight, Watches } from '@kimo/service';
 import { FenceSettings } from './fence-settings';
-import { DEFAULT_DENY, policyOf, shortfall } from './policy';
+import { DEFAULT_DENY, policiesOf, shortfall } from './policy';
 
 const STANDING = DEFAULT_DENY.metadata.name;
 const RETRY_REFUSED_MS = 2_000;
 
-/** A key names a policy: the standing one, or the one of the fence with that name. */
+function fenceOwning({ metadata }: NetworkPolicy): string | undefined {
+  return metadata.ownerReferences?.find(({ kind }) => kind === FENCE_KIND.kind)?.name;
+}
+
+const keyOf = (policy: NetworkPolicy): string =>
+  policy.metadata.name === STANDING ? STANDING : (fenceOwning(policy) ?? policy.metadata.name);
+
+/** A key names the standing policy, or a fence. */
 @Injectable()
 export class FenceReconciler {
   private readonly fences: Collection<NetworkFence>;
@@ -22,13 +29,20 @@ export class FenceReconciler {
     private readonly settings: FenceSettings,
   ) {
     this.fences = watches.watch(FENCES);
-    this.policies = watches.watch(NETWORK_POLICIES, { labelSelector: `${LABELS.managedBy}=kimo` });
+    this.policies = watches.watch(NETWORK_POLICIES, {
+      labelSelector: `${LABELS.managedBy}=kimo`,
+      indexes: { fence: fenceOwning },
+    });
     const loop = loops.add({
       name: 'fence',
-      keys: () => [STANDING, ...namesIn(this.fences), ...namesIn(this.policies)],
+      keys: () => [STANDING, ...namesIn(this.fences), ...this.policies.list().map(keyOf)],
       reconcile: (name) => this.reconcile(name),
     });
-    for (const cache of [this.fences, this.policies]) cache.onChange(({ metadata }) => loop.enqueue(metadata.name));
+    this.fences.onChange(({ metadata }) => loop.enqueue(metadata.name));
+    // An edit may have taken the owner off.
+    this.policies.onChange((policy, { before = policy }) => {
+      for (const each of [before, policy]) loop.enqueue(keyOf(each));
+    });
   }
 
   private async reconcile(name: string): Promise<WakeAt> {
@@ -37,7 +51,10 @@ export class FenceReconciler {
     if (!fence || fence.metadata.deletionTimestamp) return this.withdraw(name).then(() => undefined);
     try {
       await this.storeDefaultDeny();
-      await this.store(policyOf(fence, this.settings));
+      const drafts = policiesOf(fence, this.settings);
+      for (const draft of drafts) await this.store(draft);
+      for (const policy of this.policies.find('fence', name))
+        if (!drafts.some(({ metadata }) => metadata.name === policy.metadata.name)) await this.policies.delete(policy);
     } catch (error) {
       if (!hasStatus(error, 400, 403, 422)) throw error;
       await this.report(fence, { holds: false, reason: 'PolicyRefused', message: error.message });
@@ -69,10 +86,10 @@ export class FenceReconciler {
 
   /** Garbage collection would do this too, but later. Without its policy a pod is simply cut off. */
   private async withdraw(name: string): Promise<void> {
-    const policy = this.policies.get(name);
-    if (!policy?.metadata.ownerReferences?.some(({ kind }) => kind === FENCE_KIND.kind)) return;
+    const policies = this.policies.find('fence', name);
+    if (policies.length === 0) return;
     const fence = await this.fences.fetch(name);
-    if (!fence || fence.metadata.deletionTimestamp) await this.policies.delete(policy);
+    if (!fence || fence.metadata.deletionTimestamp) for (const policy of policies) await this.policies.delete(policy);
   }
 
   private async report(fence: NetworkFence, finding: Omit<Finding, 'type'>): Promise<void> {

@@ -1,8 +1,10 @@
 import {
+  digest,
   type Draft,
   type EgressRule,
   FENCE_KIND,
   type FenceSpec,
+  type IngressRule,
   isProperSubnet,
   LABELS,
   type NetworkFence,
@@ -11,13 +13,16 @@ import {
 } from '@kimo/api';
 import type { NetworkPolicy } from '@kimo/kube';
 
-type Egress = NonNullable<NonNullable<NetworkPolicy['spec']>['egress']>[number];
+type Spec = NonNullable<NetworkPolicy['spec']>;
+type Egress = NonNullable<Spec['egress']>[number];
 
 /** What the operator has said of the cluster. */
 export interface Surroundings {
   readonly clusterCidrs: readonly string[];
   readonly dnsCidrs: readonly string[];
   readonly ingressNamespace?: string;
+  /** The ports, by number or name, on which the router's pods serve players. */
+  readonly ingressPodPorts: readonly (number | string)[];
   readonly ingressAddress?: string;
   readonly routerPorts: readonly number[];
 }
@@ -58,12 +63,15 @@ function internet({ clusterCidrs, dnsCidrs }: Surroundings): Egress[] {
   return blocks.length > 0 ? [dns, { to: blocks }] : [dns];
 }
 
-function router({ ingressNamespace, ingressAddress, routerPorts }: Surroundings): Egress[] {
-  const ports = [...new Set(routerPorts)].map((port) => ({ protocol: 'TCP', port }));
+/** Only the ports that players use: its pods also serve webhooks and dashboards, and its address may be a node's. */
+function router({ ingressNamespace, ingressPodPorts, ingressAddress, routerPorts }: Surroundings): Egress[] {
+  const open = (peer: NonNullable<Egress['to']>[number], ports: Surroundings['ingressPodPorts']): Egress => ({
+    to: [peer],
+    ports: [...new Set(ports)].map((port) => ({ protocol: 'TCP', port })),
+  });
   return [
-    ...(ingressNamespace ? [{ to: [{ namespaceSelector: namespaceNamed(ingressNamespace) }] }] : []),
-    // The address may be a node's, where only the router's own ports may open.
-    ...(ingressAddress ? [{ to: [{ ipBlock: { cidr: singleAddress(ingressAddress) } }], ports }] : []),
+    ...(ingressNamespace ? [open({ namespaceSelector: namespaceNamed(ingressNamespace) }, ingressPodPorts)] : []),
+    ...(ingressAddress ? [open({ ipBlock: { cidr: singleAddress(ingressAddress) } }, routerPorts)] : []),
   ];
 }
 
@@ -79,27 +87,50 @@ export function shortfall({ allowIngressController }: FenceSpec, surroundings: S
     : undefined;
 }
 
-/** Allowances only, in the form in which the API server stores them, so that any difference is an edit. */
-export function policyOf(fence: NetworkFence, surroundings: Surroundings): Draft<NetworkPolicy> {
+function toAnySource(rules: readonly IngressRule[]): NonNullable<Spec['ingress']> {
+  const ports = rules.map(({ port, protocol = 'tcp' }) => ({ protocol: protocol.toUpperCase(), port }));
+  // A rule with no port would open every one.
+  return ports.length > 0 ? [{ ports }] : [];
+}
+
+/**
+ * Allowances only, in the form in which the API server stores them, so that any difference is an edit. A policy opens
+ * a port on every pod that it selects, so each exposed container has its own, unless a label says that it is alone.
+ */
+export function policiesOf(fence: NetworkFence, surroundings: Surroundings): Draft<NetworkPolicy>[] {
+  const { name, labels } = fence.metadata;
   const { instanceRef, ingress = [], allowEgress, allowIngressController, egress = [] } = fence.spec;
-  const own = { podSelector: { matchLabels: { [LABELS.instance]: instanceRef } } };
-  const ports = ingress.map(({ port, protocol = 'tcp' }) => ({ protocol: protocol.toUpperCase(), port }));
-  return {
-    metadata: {
-      name: fence.metadata.name,
-      labels: { ...fence.metadata.labels, ...MANAGED, [LABELS.instance]: instanceRef },
-      ownerReferences: [ownerReference(FENCE_KIND, fence)],
-    },
-    spec: {
-      ...own,
-      policyTypes: BOTH_WAYS,
-      ingress: [{ from: [own] }, ...(ports.length > 0 ? [{ ports }] : [])],
-      egress: [
-        { to: [own] },
-        ...(allowEgress ? internet(surroundings) : []),
-        ...(allowIngressController ? router(surroundings) : []),
-        ...egress.map(listed),
-      ],
-    },
+  const instance = { [LABELS.instance]: instanceRef };
+  const own = { podSelector: { matchLabels: instance } };
+  const metadata = {
+    name,
+    labels: { ...labels, ...MANAGED, ...instance },
+    ownerReferences: [ownerReference(FENCE_KIND, fence)],
   };
+  const sole = labels?.[LABELS.container];
+  const portsOf = (container?: string): NonNullable<Spec['ingress']> =>
+    toAnySource(ingress.filter((rule) => rule.container === container));
+  const whole: Spec = {
+    ...own,
+    policyTypes: BOTH_WAYS,
+    ingress: [{ from: [own] }, ...portsOf(sole)],
+    egress: [
+      { to: [own] },
+      ...(allowEgress ? internet(surroundings) : []),
+      ...(allowIngressController ? router(surroundings) : []),
+      ...egress.map(listed),
+    ],
+  };
+  const exposed = [...new Set(ingress.map(({ container }) => container))].filter((container) => container !== sole);
+  return [
+    { metadata, spec: whole },
+    ...exposed.map((container) => ({
+      metadata: { ...metadata, name: `${name}-${digest(8, container)}` },
+      spec: {
+        podSelector: { matchLabels: { ...instance, [LABELS.container]: container } },
+        policyTypes: ['Ingress'],
+        ingress: portsOf(container),
+      },
+    })),
+  ];
 }

@@ -1,4 +1,4 @@
-import { type Draft, type NetworkFence, transportOf } from '@kimo/api';
+import { type Draft, LABELS, type NetworkFence, transportOf } from '@kimo/api';
 import { childMeta, type Subject } from './subject';
 
 export function fenceOf({ instance, blueprint }: Subject): Draft<NetworkFence> {
@@ -7,8 +7,12 @@ export function fenceOf({ instance, blueprint }: Subject): Draft<NetworkFence> {
       .filter(({ expose }) => expose)
       .map((port) => ({ container: name, port: port.containerPort, protocol: transportOf(port) })),
   );
+  const metadata = childMeta(instance, 'fence');
+  const [main, ...companions] = blueprint.containers;
+  // With it, the fence controller knows that one policy is enough.
+  const sole = main && companions.length === 0 && { [LABELS.container]: main.name };
   return {
-    metadata: childMeta(instance, 'fence'),
+    metadata: { ...metadata, labels: { ...metadata.labels, ...sole } },
     spec: { instanceRef: instance.metadata.name, ingress, ...blueprint.network },
   };
 }

@@ -13,13 +13,14 @@ import {
   port,
   quantity,
   text,
+  type ValueType,
 } from '../schema/value-types';
 import { KeyRef } from './references';
 
 export const PROTOCOLS = ['http', 'tcp', 'udp', 'tls'] as const;
 export type Protocol = (typeof PROTOCOLS)[number];
 
-const portName = matching(
+export const portName: ValueType = matching(
   '^[a-z][a-z0-9]*(-[a-z0-9]+)*$',
   15,
   'up to 15 lower-case letters, digits and single hyphens, starting with a letter',

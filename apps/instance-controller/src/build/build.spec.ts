@@ -1,0 +1,210 @@
+import { blueprintOf, type ChallengeInstance, LABELS, type PortSpec } from '@kimo/api';
+import { anInstance, aTemplateSpec, type TemplateOverrides } from '@kimo/testing';
+import { deploymentOf, type Wiring } from './deployment';
+import { endpointsOf, type Routing } from './endpoints';
+import { fenceOf } from './fence';
+import { isSameRoute, routesOf } from './routes';
+import { secretOf } from './secret';
+import { containerSecurity, podSecurity } from './security';
+import { isSameService, servicesOf } from './services';
+import { CHILD_ANNOTATIONS, type Subject } from './subject';
+
+const NODE_PORTS: Routing = { exposure: 'nodeport', https: false, ports: { http: 80, https: 443, tls: 443 } };
+const INGRESS: Routing = { ...NODE_PORTS, exposure: 'ingress', domain: 'ctf.test' };
+const GATEWAY: Routing = { ...INGRESS, exposure: 'gateway', gateway: { namespace: 'edge', name: 'public' } };
+
+const http: PortSpec = { name: 'http', containerPort: 80, expose: true };
+const shell: PortSpec = { name: 'shell', containerPort: 1337, expose: true };
+const db = { name: 'db', image: 'db', ports: [{ name: 'db', containerPort: 5432 }] };
+const shared = anInstance({ spec: { team: undefined } });
+const preview = anInstance({ spec: { team: undefined, preview: true } });
+
+function subjectOf(spec: TemplateOverrides = {}, instance: ChallengeInstance = anInstance()): Subject {
+  return { instance, revision: 'r1', blueprint: blueprintOf(aTemplateSpec(spec)) };
+}
+const withPorts = (ports: PortSpec[], instance?: ChallengeInstance): Subject =>
+  subjectOf({ container: { ports } }, instance);
+
+describe('endpoints', () => {
+  const connect = (port: PortSpec, routing: Routing, instance?: ChallengeInstance, host = '192.0.2.1'): unknown =>
+    endpointsOf(withPorts([port], instance), routing, () => ({ host, port: 30_001 }))[0]?.connect.replace(
+      /[0-9a-f]{20}/,
+      'X',
+    );
+
+  it.each<[PortSpec, Routing, string | undefined]>([
+    [http, NODE_PORTS, 'http://192.0.2.1:30001'],
+    [http, { ...NODE_PORTS, https: true }, 'http://192.0.2.1:30001'],
+    [http, INGRESS, 'http://web-X.ctf.test'],
+    [http, { ...INGRESS, https: true }, 'https://web-X.ctf.test'],
+    [http, { ...GATEWAY, ports: { ...GATEWAY.ports, http: 8000 } }, 'http://web-X.ctf.test:8000'],
+    [shell, GATEWAY, 'nc 192.0.2.1 30001'],
+    [{ ...shell, protocol: 'udp' }, GATEWAY, 'nc -u 192.0.2.1 30001'],
+    [{ ...shell, protocol: 'tls' }, GATEWAY, 'ncat --ssl web-X.ctf.test 443'],
+    [{ ...shell, expose: false }, GATEWAY, undefined],
+  ])('case %#', (port, routing, expected) => {
+    expect(connect(port, routing)).toBe(expected);
+  });
+
+  it('bracket an IPv6 address in a URL', () => {
+    expect(connect(http, NODE_PORTS, undefined, '2001:db8::1')).toBe('http://[2001:db8::1]:30001');
+  });
+
+  it('have a fixed host name on the shared instance, but not on a preview', () => {
+    const fixed = { ...http, hostname: 'board' };
+    expect(connect(fixed, INGRESS, shared)).toBe('http://board.ctf.test');
+    expect(connect({ ...http, hostname: 'board.example' }, INGRESS, shared)).toBe('http://board.example');
+    expect(connect(fixed, INGRESS, preview)).toBe('http://web-X.ctf.test');
+    expect(connect(fixed, NODE_PORTS, shared)).toBe('http://192.0.2.1:30001');
+  });
+});
+
+describe('Services', () => {
+  it('publish only what is exposed and not routed', () => {
+    const subject = subjectOf({
+      container: { ports: [http, shell, { name: 'debug', containerPort: 9 }] },
+      companions: [db],
+    });
+    const summary = servicesOf(subject, 'ingress', true).map(({ spec }) => [
+      spec?.selector?.[LABELS.container],
+      spec?.type,
+      spec?.ports?.map(({ name }) => name),
+    ]);
+    expect(summary).toEqual([
+      ['main', 'NodePort', ['shell']],
+      ['main', 'ClusterIP', ['http']],
+      ['main', 'ClusterIP', ['http', 'shell', 'debug']],
+      ['db', 'ClusterIP', ['db']],
+    ]);
+  });
+
+  it('ask for the fixed port, or else the one that players were told', () => {
+    const nodePort = (port: PortSpec, instance: ChallengeInstance, remembered: boolean): unknown =>
+      servicesOf(withPorts([port], instance), 'nodeport', remembered)[0]?.spec?.ports?.[0]?.nodePort;
+    const endpoints = endpointsOf(withPorts([shell]), NODE_PORTS, () => ({ host: 'node', port: 30_001 }));
+    const told = anInstance({ status: { endpoints } });
+    expect([nodePort(shell, told, true), nodePort(shell, told, false)]).toEqual([30_001, undefined]);
+    const fixed = { ...shell, nodePort: 30_037 };
+    expect([nodePort(fixed, shared, false), nodePort(fixed, preview, false)]).toEqual([30_037, undefined]);
+  });
+
+  it('count as edited for a change of who reaches what, not for what Kubernetes fills in', () => {
+    const draft = servicesOf(withPorts([shell]), 'nodeport', true)[0] ?? { metadata: { name: '' } };
+    const ports = draft.spec?.ports?.map((port) => ({ ...port, nodePort: 30_001 }));
+    const spec = { ...draft.spec, ports, clusterIP: '192.0.2.1', externalTrafficPolicy: 'Cluster' };
+    const edits = [{}, { type: 'LoadBalancer' }, { selector: {} }, { externalIPs: ['192.0.2.2'] }];
+    const verdicts = edits.map((edit) =>
+      isSameService({ metadata: shared.metadata, spec: { ...spec, ...edit } }, draft),
+    );
+    expect(verdicts).toEqual([true, false, false, false]);
+  });
+});
+
+describe('routes', () => {
+  const subject = withPorts([http, { ...shell, protocol: 'tls' }]);
+  const [web, tls] = endpointsOf(subject, GATEWAY, () => ({ host: '', port: 0 }));
+  const name = servicesOf(subject, 'gateway', true)[0]?.metadata.name;
+
+  it("lead from each endpoint's host name to its Service", () => {
+    expect(routesOf(subject, GATEWAY, 'tls').map(({ spec }) => spec)).toEqual([
+      { parentRefs: [GATEWAY.gateway], hostnames: [tls?.host], rules: [{ backendRefs: [{ name, port: 1337 }] }] },
+    ]);
+    const secure = { ...INGRESS, https: true, tlsSecret: 'wildcard', ingressClass: 'nginx' };
+    expect(routesOf(subject, secure, 'http')[0]?.spec).toMatchObject({
+      ingressClassName: 'nginx',
+      tls: [{ hosts: [web?.host], secretName: 'wildcard' }],
+      rules: [{ host: web?.host, http: { paths: [{ backend: { service: { name, port: { number: 80 } } } }] } }],
+    });
+  });
+
+  it('count as edited after a change by hand or of the settings', () => {
+    const stored = (generation: number, routing: Routing): boolean[] =>
+      routesOf(subject, routing, 'http').map((draft) => {
+        const { annotations } = routesOf(subject, INGRESS, 'http')[0]?.metadata ?? {};
+        return isSameRoute({ metadata: { ...shared.metadata, annotations, generation } }, draft);
+      });
+    expect([stored(1, INGRESS), stored(2, INGRESS), stored(1, { ...INGRESS, https: true })].flat()).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  });
+});
+
+it('the fence lists exposed ports, and names its container only if that is alone', () => {
+  const [alone, several] = [fenceOf(subjectOf()), fenceOf(subjectOf({ companions: [db] }))];
+  expect(several.spec.ingress).toEqual([{ container: 'main', port: 8080, protocol: 'tcp' }]);
+  expect([alone, several].map(({ metadata }) => metadata.labels?.[LABELS.container])).toEqual(['main', undefined]);
+});
+
+describe('a pod', () => {
+  function deploymentFor(spec: TemplateOverrides, wiring: Wiring = {}, routing = NODE_PORTS) {
+    const subject = subjectOf(spec);
+    return subject.blueprint.containers.map((container) => deploymentOf(subject, container, wiring, routing))[0];
+  }
+  const podFor = (...args: Parameters<typeof deploymentFor>) => deploymentFor(...args)?.spec?.template.spec;
+
+  it('knows its companions by name, and its public name only if it may go there', () => {
+    const routing = { ...INGRESS, ingressAddress: '192.0.2.80' };
+    const endpoints = endpointsOf(subjectOf(), routing, () => ({ host: '', port: 0 }));
+    const wiring = { endpoints, addresses: { main: '192.0.2.1', db: '192.0.2.2' } };
+    const peer = { ip: '192.0.2.2', hostnames: ['db'] };
+    expect(podFor({}, wiring, routing)?.hostAliases).toEqual([peer]);
+    expect(podFor({ network: { allowIngressController: true } }, wiring, routing)?.hostAliases).toEqual([
+      peer,
+      { ip: '192.0.2.80', hostnames: [endpoints[0]?.host] },
+    ]);
+  });
+
+  it("has the cluster's resolver only if the fence may let it through", () => {
+    const cidr = '192.0.2.0/24';
+    const networks = [{}, { egress: [{ cidr, port: 443 }] }, { egress: [{ cidr, port: 53 }] }, { allowEgress: true }];
+    expect(networks.map((network) => podFor({ network })?.dnsPolicy)).toEqual(['None', 'None', undefined, undefined]);
+  });
+
+  it('is replaced when what it was told changes, but not for the order of its companions', () => {
+    const inputs = (wiring: Wiring): unknown =>
+      deploymentFor({}, wiring)?.spec?.template.metadata?.annotations?.[CHILD_ANNOTATIONS.inputs];
+    const addresses = { a: '192.0.2.1', b: '192.0.2.2' };
+    expect(inputs({ addresses: { b: addresses.b, a: addresses.a } })).toBe(inputs({ addresses }));
+    expect(inputs({ addresses: { ...addresses, b: '192.0.2.3' } })).not.toBe(inputs({ addresses }));
+    expect(inputs({ addresses, flagDigest: 'new' })).not.toBe(inputs({ addresses }));
+  });
+
+  it('mounts /tmp once, and bounds each writable path', () => {
+    const pod = podFor({ container: { writablePaths: ['/tmp/', '/data'] } });
+    expect(pod?.containers[0]?.volumeMounts?.map(({ mountPath }) => mountPath)).toEqual(['/tmp', '/data']);
+    expect(pod?.volumes?.map(({ emptyDir }) => emptyDir?.sizeLimit)).toEqual(['256Mi', '256Mi']);
+  });
+
+  it('keeps written files in the Secret, out of its own spec', () => {
+    const spec = { container: { files: [{ path: '/a', content: 'private $(FLAG)' }] } };
+    expect(JSON.stringify(podFor(spec))).not.toContain('private');
+    expect(Object.values(secretOf(subjectOf(spec), 'ctf{$&}').stringData ?? {})).toContain('private ctf{$&}');
+  });
+});
+
+it('each exception brings only what it needs', () => {
+  const locked = {
+    runAsNonRoot: true,
+    readOnlyRootFilesystem: true,
+    allowPrivilegeEscalation: false,
+    capabilities: { drop: ['ALL'] },
+  };
+  const adding = (...add: string[]): object => ({ capabilities: { drop: ['ALL'], add } });
+  expect(containerSecurity()).toEqual(locked);
+  expect(containerSecurity({ writableRoot: true })).toEqual({ ...locked, readOnlyRootFilesystem: false });
+  expect(containerSecurity({ capabilities: ['SYS_PTRACE'] })).toEqual({ ...locked, ...adding('SYS_PTRACE') });
+  expect(containerSecurity({ privileged: true })).toEqual({
+    ...locked,
+    privileged: true,
+    allowPrivilegeEscalation: true,
+  });
+  expect(containerSecurity({ allowPrivilegeEscalation: true })).toEqual({
+    ...locked,
+    ...adding('SETUID', 'SETGID'),
+    allowPrivilegeEscalation: true,
+  });
+  expect(podSecurity()).toMatchObject({ runAsUser: 1000, runAsGroup: 1000, runAsNonRoot: true });
+  expect(podSecurity({ runAsUser: 0 })).toMatchObject({ runAsUser: 0, runAsGroup: 0, runAsNonRoot: false });
+});
