@@ -17,6 +17,7 @@ import { LedgerReconciler } from './ledger.reconciler';
 import { LogsController } from './logs/logs.controller';
 import { PodLogs } from './logs/pod-logs';
 import { Prober } from './reachability/prober';
+import { ProxyLag } from './reachability/proxy-lag';
 import { Runner } from './runner';
 import { StatusWriter } from './status-writer';
 import { Triggers } from './triggers';
@@ -27,7 +28,7 @@ import { Triggers } from './triggers';
     ...CONTROLLER_PROVIDERS,
     ...BUS_PROVIDERS,
     ...[Catalog, Instances, Ledgers, Outbox, Publisher, Recorder, InstanceSettings],
-    ...[Children, Deployer, InstanceSecrets, Network, PublicHost, Teardown, PodLogs, Prober],
+    ...[Children, Deployer, InstanceSecrets, Network, PublicHost, Teardown, PodLogs, Prober, ProxyLag],
     ...[Admitter, Runner, StatusWriter, InstanceReconciler, LedgerReconciler, Triggers],
   ],
 })

@@ -11,6 +11,7 @@ import { InstanceSettings } from './instance-settings';
 import { type Assessment, assessmentOf, NO_ROOM } from './observe/obstacle';
 import { assess } from './observe/workload';
 import { Prober } from './reachability/prober';
+import { ProxyLag } from './reachability/proxy-lag';
 
 export interface Outcome {
   readonly assessment: Assessment;
@@ -32,6 +33,7 @@ export class Runner {
     private readonly secrets: InstanceSecrets,
     private readonly deployer: Deployer,
     private readonly prober: Prober,
+    private readonly proxyLag: ProxyLag,
     private readonly settings: InstanceSettings,
   ) {}
 
@@ -62,7 +64,7 @@ export class Runner {
       this.deployer.remove(instance, 'old'),
     ]);
     const wiring: Wiring = { ...addresses, flagDigest };
-    if (isPinned && isApplied(fence)) await this.deployer.deploy(subject, wiring);
+    if (isPinned && isApplied(fence)) await this.deployer.deploy(subject, wiring, this.proxyLag.lagging(subject));
     const observed = this.deployer.observe(instance);
     const main = observed.pods
       .filter(({ container }) => container === blueprint.containers[0]?.name)
@@ -88,7 +90,7 @@ export class Runner {
     }
     if (assessment.state !== 'Running' || isUp(before?.state)) return { assessment, facts };
     const reachable = this.prober.verdict(subject, wiring.endpoints ?? []);
-    if (reachable) return { assessment, facts, reachable };
+    if (reachable && this.proxyLag.lagging(subject).length === 0) return { assessment, facts, reachable };
     return {
       assessment: before?.state === 'Creating' ? before : { state: 'Creating' },
       facts: { ...facts, podName: instance.status?.podName },

@@ -19,6 +19,7 @@ import { Children } from './children/children';
 import { Deployer } from './children/deployer';
 import { InstanceReconciler } from './instance.reconciler';
 import { Prober } from './reachability/prober';
+import { ProxyLag } from './reachability/proxy-lag';
 
 const essenceOf = (template: ChallengeTemplate | undefined): unknown =>
   template && [template.metadata.generation, template.status?.revision, currentCondition(template, 'Ready')];
@@ -36,6 +37,7 @@ export class Triggers {
     ledgers: Ledgers,
     deployer: Deployer,
     prober: Prober,
+    proxyLag: ProxyLag,
     publisher: Publisher,
     private readonly instances: Instances,
   ) {
@@ -74,6 +76,7 @@ export class Triggers {
       }
     });
     prober.onDone = (instance) => this.wake(instance);
+    proxyLag.wakeAt = (name, at) => this.loop.enqueueAt(name, at);
     publisher.start(
       () => true,
       (instance) => instance.metadata.deletionTimestamp && this.wake(instance),

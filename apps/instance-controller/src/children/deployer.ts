@@ -47,12 +47,14 @@ export class Deployer {
     await together(doomed.map((deployment) => this.children.deployments.delete(deployment, { foreground: true })));
   }
 
-  async deploy(subject: Subject, wiring: Wiring): Promise<void> {
+  /** `lagging` names the containers that the others may not be able to reach yet, ready or not. */
+  async deploy(subject: Subject, wiring: Wiring, lagging: readonly string[]): Promise<void> {
     const { instance, blueprint } = subject;
     const observed = this.observe(instance);
     if (observed.hasOldPods) return;
     const ready = readyContainers(blueprint, observed);
-    const mayStart = ({ dependsOn = [] }: Container): boolean => dependsOn.every((name) => ready.has(name));
+    const mayStart = ({ dependsOn = [] }: Container): boolean =>
+      dependsOn.every((name) => ready.has(name) && !lagging.includes(name));
     let confirmed: Promise<void> | undefined;
     await together(
       blueprint.containers.map(async (container) => {

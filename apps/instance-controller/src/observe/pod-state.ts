@@ -6,6 +6,7 @@ export interface PodState {
   readonly name: string;
   readonly container: string;
   readonly ready: boolean;
+  readonly hasAddress?: boolean;
   readonly restarted: boolean;
   /** Kubernetes' own reason and message, when more than time keeps it from starting. */
   readonly trouble?: { readonly reason: string; readonly detail: string };
@@ -36,6 +37,7 @@ export function leanPod(pod: Pod): Pod & { state: PodState } {
     name: metadata.name,
     container: metadata.labels?.[LABELS.container] ?? '',
     ready: pod.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false,
+    hasAddress: pod.status?.podIP !== undefined,
     restarted: (pod.status?.containerStatuses?.[0]?.restartCount ?? 0) > 0,
     trouble: troubleOf(pod),
   };

@@ -23,6 +23,8 @@ const ENOUGH_BYTES = 2_048;
 /** The replies of Traefik, nginx, HAProxy and Envoy for a host that they do not know, or cannot reach. */
 export function isRoutersOwn(reply: string): boolean {
   const status = /^HTTP\/1\.[01] (\d{3})/.exec(reply)?.[1];
+  // The Gateway API prescribes it for a route whose Service the router has not seen yet.
+  if (status === '500') return /\r\n\r\n(Internal Server Error\n?)?$/.test(reply);
   if (status === '404') return /\r\n\r\n(404 page not found\n)?$|<center>nginx<\/center>|default backend/.test(reply);
   return status === '502' || status === '503' || status === '504';
 }
@@ -36,6 +38,12 @@ function open({ address, port, routed }: Door): Socket {
     servername: isIP(routed.host) ? undefined : routed.host,
     rejectUnauthorized: false,
   });
+}
+
+/** HTTP/1.1, because Envoy itself answers any 1.0 request with 426. */
+function requestOf({ host, path }: NonNullable<Door['routed']>): string {
+  const { pathname, search } = new URL(`http://host${path}`);
+  return `GET ${pathname}${search} HTTP/1.1\r\nHost: ${host}\r\nUser-Agent: kimo-probe\r\nConnection: close\r\n\r\n`;
 }
 
 /** Whether the challenge itself answers at this address. */
@@ -54,7 +62,7 @@ export function knock(door: Door): Promise<boolean> {
     socket.on('error', judge).on('end', judge);
     socket.on('data', (chunk: Buffer) => {
       reply += chunk.toString('latin1');
-      if (reply.length >= ENOUGH_BYTES || !/^HTTP\/1\.[01] 404/.test(reply)) judge();
+      if (reply.length >= ENOUGH_BYTES || !/^HTTP\/1\.[01] (404|500)/.test(reply)) judge();
     });
     socket.on(routed?.tls ? 'secureConnect' : 'connect', () => {
       if (!routed) return finish(true);
@@ -62,7 +70,7 @@ export function knock(door: Door): Promise<boolean> {
       timer = routed.speaksHttp
         ? setTimeout(judge, REPLY_MS)
         : setTimeout(() => (reply ? judge() : finish(true)), SILENCE_MS);
-      socket.write(`GET ${encodeURI(routed.path)} HTTP/1.0\r\nHost: ${routed.host}\r\nUser-Agent: kimo-probe\r\n\r\n`);
+      socket.write(requestOf(routed));
     });
   });
 }
