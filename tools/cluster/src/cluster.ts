@@ -1,6 +1,11 @@
 import type { OutsideHost } from './node/outside-host';
 import type { Say } from './programs/ensure';
 
+export interface IngressPorts {
+  httpPort: number;
+  httpsPort: number;
+}
+
 export interface ClusterOptions {
   /** `real` runs pods, and needs Linux and root. `simulated` only reports them as running. */
   nodes: 'real' | 'simulated';
@@ -12,6 +17,8 @@ export interface ClusterOptions {
   enforcePolicy?: boolean;
   /** Whether a real node also runs Traefik and CoreDNS. */
   ingress?: boolean;
+  /** Where Traefik listens on the node. Default: 80 and 443. */
+  ingressPorts?: IngressPorts;
   /** The controller manager's requests per second. Default: Kubernetes' own. */
   controllerQps?: number;
   /** For example `20000-32767`. */
@@ -34,7 +41,7 @@ export interface Cluster {
   /** A PATH that holds kubectl. */
   path: string;
   dnsAddress?: string;
-  ingress?: { httpPort: number; httpsPort: number; className: string };
+  ingress?: IngressPorts & { className: string };
   auditLog?: string;
   /** Loads an OCI or `docker save` archive into a real node. */
   importImage(tarPath: string): Promise<void>;

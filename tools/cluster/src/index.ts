@@ -1,4 +1,4 @@
-export type { Cluster, ClusterOptions } from './cluster';
+export type { Cluster, ClusterOptions, IngressPorts } from './cluster';
 export { selfSignedCertificate, type Certificate } from './control-plane/credentials';
 export { DEMO_IMAGE, SETUID_IMAGE } from './images/built-in';
 export { GATEWAY_API_CRDS, wildcardGateway, type WildcardGateway } from './ingress/gateway-api';

@@ -10,9 +10,11 @@ export {
 export { exampleManifests } from './examples';
 export { namespacesOf } from './foundation';
 export { type Kubectl, kubectlOf } from './kubectl';
+export { ROUTER_CERTIFICATE } from './local-router';
 export { applyManifests, crdManifests, type Manifest, parseManifests, readManifests } from './manifests';
 export { podSecurityFor } from './pod-security';
 export { provision } from './provision';
+export { relay } from './relay';
 export { bundleOf, Replica } from './replica';
 export { NATS_USERS, type Service, SERVICES, type Settings } from './services';
 export type { Stack, StackOptions, StackSettings } from './stack';

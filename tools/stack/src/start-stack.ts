@@ -1,11 +1,12 @@
 import { join } from 'node:path';
-import { type Cluster, freePort, startCluster, startNats, Workspace } from '@kimo/cluster';
+import { type Cluster, freePort, type IngressPorts, startCluster, startNats, Workspace } from '@kimo/cluster';
 import { KubeClient } from '@kimo/kube';
 import { clusterSettings } from './cluster-settings';
 import { natsUsers, newSecrets } from './credentials';
 import { borrowCluster } from './existing-cluster';
 import { namespacesOf } from './foundation';
 import { kubectlOf } from './kubectl';
+import { localRouterPorts, openLocalRouter } from './local-router';
 import { crdManifests } from './manifests';
 import { provision } from './provision';
 import { bundleOf, Replica } from './replica';
@@ -31,11 +32,12 @@ export async function startStack(options: StackOptions): Promise<Stack> {
   });
 }
 
-function clusterFor(options: StackOptions, dir: string): Promise<Cluster> {
+function clusterFor(options: StackOptions, dir: string, ingressPorts?: IngressPorts): Promise<Cluster> {
   const { cluster, env = {}, say } = options;
   if ('kubeconfig' in options) return borrowCluster(options.kubeconfig, env, say);
   const manifests = [...crdManifests(), ...(cluster?.manifests ?? [])];
-  return startCluster({ say, ...cluster, nodes: options.nodes, dir, manifests });
+  const router = ingressPorts && { ingress: true, ingressPorts };
+  return startCluster({ say, ...cluster, ...router, nodes: options.nodes, dir, manifests });
 }
 
 async function build(workspace: Workspace, options: StackOptions): Promise<Stack> {
@@ -43,7 +45,8 @@ async function build(workspace: Workspace, options: StackOptions): Promise<Stack
   const { dir } = workspace;
   const namespaces = namespacesOf(env);
   const secrets = newSecrets(env);
-  const cluster = await clusterFor(options, join(dir, 'cluster'));
+  const routerPorts = 'nodes' in options && options.nodes === 'real' ? await localRouterPorts(env) : undefined;
+  const cluster = await clusterFor(options, join(dir, 'cluster'), routerPorts);
   workspace.defer(() => cluster.stop());
   options.signal?.throwIfAborted();
   const nats = await startNats({ dir: join(dir, 'nats'), config: natsUsers(secrets), say });
@@ -59,6 +62,8 @@ async function build(workspace: Workspace, options: StackOptions): Promise<Stack
   const common: Settings = {
     ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
     ...clusterSettings(cluster, 'nodes' in options && options.nodes === 'simulated'),
+    ...(routerPorts &&
+      (await openLocalRouter(workspace, client, { ...routerPorts, address: cluster.nodeAddress }, env))),
     KIMO_LISTEN_HOST: '127.0.0.1',
     KIMO_ADMIN_TOKEN: secrets.adminToken,
     KIMO_JWT_SECRET: secrets.jwtSecret,

@@ -4,7 +4,7 @@ import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import { freePort, waitFor } from '@kimo/cluster';
-import { Env, exposureSetting } from '@kimo/service';
+import { Env } from '@kimo/service';
 import {
   applyManifests,
   exampleManifests,
@@ -65,7 +65,7 @@ async function stackOptions({ kubeconfig, ingress }: UpOptions): Promise<StackOp
     dir: STATE_DIR,
     env: Object.fromEntries(Object.entries(process.env).filter(([name, value]) => name.startsWith('KIMO_') && value)),
     ports: { gateway, 'backend-adapter': gateway === 8081 ? undefined : await freePort(8081) },
-    cluster: { fastDisk: true, ingress: ingress || exposureSetting(env) !== 'nodeport' },
+    cluster: { fastDisk: true, ingress },
     say,
   };
 }

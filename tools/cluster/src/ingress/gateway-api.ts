@@ -1,9 +1,10 @@
+import type { IngressPorts } from '../cluster';
 import { selfSignedCertificate } from '../control-plane/credentials';
 
 const GROUP = 'gateway.networking.k8s.io';
 
 export const GATEWAY_API_VERSION = `${GROUP}/v1`;
-/** Traefik's ports on the node, and the name of both its IngressClass and its GatewayClass. */
+/** Traefik's usual ports on the node, and the name of both its IngressClass and its GatewayClass. */
 export const INGRESS = { httpPort: 80, httpsPort: 443, className: 'traefik' };
 
 const object = (properties: object = {}, fallback?: object): object => ({
@@ -75,16 +76,21 @@ export interface WildcardGateway {
 }
 
 /** A Gateway for `*.domain` with the listeners `http`, `https` and `tls`. The last two end TLS, on the same port. */
-export async function wildcardGateway(namespace: string, name: string, domain: string): Promise<WildcardGateway> {
+export async function wildcardGateway(
+  namespace: string,
+  name: string,
+  domain: string,
+  { httpPort, httpsPort }: IngressPorts = INGRESS,
+): Promise<WildcardGateway> {
   const hostname = `*.${domain}`;
   const { cert, key } = await selfSignedCertificate([hostname]);
   const metadata = { namespace, name };
   const shared = { hostname, allowedRoutes: { namespaces: { from: 'All' } } };
-  const secure = { ...shared, port: INGRESS.httpsPort, tls: { mode: 'Terminate', certificateRefs: [{ name }] } };
+  const secure = { ...shared, port: httpsPort, tls: { mode: 'Terminate', certificateRefs: [{ name }] } };
   const spec = {
     gatewayClassName: INGRESS.className,
     listeners: [
-      { name: 'http', protocol: 'HTTP', port: INGRESS.httpPort, ...shared },
+      { name: 'http', protocol: 'HTTP', port: httpPort, ...shared },
       { name: 'https', protocol: 'HTTPS', ...secure },
       { name: 'tls', protocol: 'TLS', ...secure },
     ],

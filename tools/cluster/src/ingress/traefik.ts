@@ -1,3 +1,4 @@
+import type { IngressPorts } from '../cluster';
 import type { ControlPlane } from '../control-plane/control-plane';
 import type { NodeNamespaces } from '../node/namespaces';
 import { withFlags } from '../process/flags';
@@ -12,6 +13,7 @@ export async function startTraefik(
   node: NodeNamespaces,
   { client, credentials }: ControlPlane,
   nodeAddress: string,
+  { httpPort, httpsPort }: IngressPorts,
 ): Promise<void> {
   const name = INGRESS.className;
   await client.json({
@@ -32,8 +34,8 @@ export async function startTraefik(
     ...withFlags('traefik', {
       'global.checknewversion': false,
       'global.sendanonymoususage': false,
-      'entrypoints.web.address': `${nodeAddress}:${INGRESS.httpPort}`,
-      'entrypoints.websecure.address': `${nodeAddress}:${INGRESS.httpsPort}`,
+      'entrypoints.web.address': `${nodeAddress}:${httpPort}`,
+      'entrypoints.websecure.address': `${nodeAddress}:${httpsPort}`,
       'entrypoints.websecure.http.tls': true,
       'providers.kubernetesingress.ingressendpoint.ip': nodeAddress,
       'providers.kubernetesgateway.statusaddress.ip': nodeAddress,

@@ -51,7 +51,7 @@ export async function startRealCluster(options: ClusterOptions): Promise<Cluster
 }
 
 async function boot(workspace: Workspace, options: ClusterOptions): Promise<Cluster> {
-  const { ingress = false, enforcePolicy = true } = options;
+  const { ingress = false, ingressPorts = INGRESS, enforcePolicy = true } = options;
   const node = await createNamespaces(workspace);
   const { nodeAddress, cidr } = await connectNode(workspace, node);
   const importImage = await startRuntime(workspace, node);
@@ -74,7 +74,7 @@ async function boot(workspace: Workspace, options: ClusterOptions): Promise<Clus
   }
   if (ingress) {
     await startCoreDns(workspace, node, kubeconfig);
-    await startTraefik(workspace, node, plane, nodeAddress);
+    await startTraefik(workspace, node, plane, nodeAddress, ingressPorts);
   }
 
   await workspace.until('the node to take pods', async () => {
@@ -87,7 +87,7 @@ async function boot(workspace: Workspace, options: ClusterOptions): Promise<Clus
     ...plane.handle(),
     clusterCidrs: [POD_CIDR, SERVICE_CIDR, cidr],
     dnsAddress,
-    ingress: ingress ? INGRESS : undefined,
+    ingress: ingress ? { ...INGRESS, ...ingressPorts } : undefined,
     importImage,
     addOutsideHost: outsideHosts(workspace, node, nodeAddress),
     runOnNode: (command) => workspace.run([...node.enter, ...command]),
