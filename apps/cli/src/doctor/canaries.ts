@@ -20,6 +20,7 @@ import {
   type Pod,
   PODS,
   type Resource,
+  SERVICES,
   SETS,
   TEMPLATES,
 } from '@kimo/kube';
@@ -37,6 +38,9 @@ const CLEAN_UP_MS = 90_000;
 const LIFETIME_MS = 30 * 60_000;
 
 export type Role = 'target' | 'prober';
+
+const isStuck = ({ status }: ChallengeInstance): boolean =>
+  isOver(status?.phase) || status?.reason === 'ImagePullBackOff';
 
 /** The objects of one run. Requests that create one are never cut short, so the clean-up finds them all. */
 export class Canaries {
@@ -71,13 +75,13 @@ export class Canaries {
     };
     const instance = await poll(
       look,
-      (seen) => !seen || isUp(seen.status?.phase) || isOver(seen.status?.phase),
+      (seen) => !seen || isUp(seen.status?.phase) || isStuck(seen),
       this.timeoutMs,
       this.signal,
     );
     if (instance && isUp(instance.status?.phase)) return instance;
     const { phase = 'Pending', reason = 'no reason given', message = '' } = instance?.status ?? {};
-    const waited = isOver(instance?.status?.phase) ? '' : ` after ${formatDuration(this.timeoutMs)}`;
+    const waited = !instance || isStuck(instance) ? '' : ` after ${formatDuration(this.timeoutMs)}`;
     throw new Error(
       `${metadata.name} is ${phase}${waited} (${reason}). ${message}\nIt runs ${spec.container.image}; --image names another busybox.`,
     );
@@ -90,6 +94,14 @@ export class Canaries {
     const pod = pods.find(({ status }) => status?.podIP);
     if (!pod) throw new Error(`${metadata.name} has no running pod of its container ${container}`);
     return pod;
+  }
+
+  /** A challenge pod is not told where the API is, so the doctor looks it up. */
+  async apiAddress(): Promise<string> {
+    const { clusterIP, ports: [{ port } = { port: 443 }] = [] } =
+      (await this.install.client.api(SERVICES, 'default').get('kubernetes'))?.spec ?? {};
+    if (!clusterIP) throw new Error('the cluster has no Service named kubernetes in the namespace default');
+    return `${clusterIP} ${port}`;
   }
 
   async kubeletPort({ spec }: Pod): Promise<number> {
@@ -132,21 +144,18 @@ export class Canaries {
       metadata.labels?.[DOCTOR_LABEL] === this.run ||
       Date.parse(metadata.creationTimestamp) < Date.now() - 2 * LIFETIME_MS;
     const sweep = async (): Promise<string[]> => {
+      const left: string[] = [];
       for (const resource of CREATED) {
-        const found = (await this.api(resource).list({ labelSelector: DOCTOR_LABEL })).filter(isDue);
-        for (const object of found.filter(({ metadata }) => !metadata.deletionTimestamp))
-          await this.api(resource).delete(object);
-        left.set(
-          resource,
-          found.map(({ metadata }) => `${resource.kind}/${metadata.name}`),
-        );
+        for (const object of (await this.api(resource).list({ labelSelector: DOCTOR_LABEL })).filter(isDue)) {
+          if (!object.metadata.deletionTimestamp) await this.api(resource).delete(object);
+          left.push(`${resource.kind}/${object.metadata.name}`);
+        }
       }
       const pods = await this.api(PODS).list({
         labelSelector: `${LABELS.instance} in (${this.run}-target,${this.run}-prober)`,
       });
-      return [...[...left.values()].flat(), ...pods.map(({ metadata }) => `Pod/${metadata.name}`)];
+      return [...left, ...pods.map(({ metadata }) => `Pod/${metadata.name}`)];
     };
-    const left = new Map<Resource<KubeObject>, string[]>();
     progress('Removing the canaries');
     return poll(
       () => sweep().catch((error: unknown) => [messageOf(error)]),

@@ -46,7 +46,8 @@ export async function* canaryChecks(canaries: Canaries, image: string): AsyncIte
   yield* await Promise.all(endpoints.map((endpoint) => checkEndpoint(endpoint, word, signal)));
 
   const targetPod = await canaries.podOf(target, 'main');
-  const outside = outsideTargets(targetPod.status?.podIP ?? '', await canaries.kubeletPort(targetPod));
+  const [api, kubeletPort] = await Promise.all([canaries.apiAddress(), canaries.kubeletPort(targetPod)]);
+  const outside = outsideTargets(targetPod.status?.podIP ?? '', api, kubeletPort);
   const prober = await canaries.start('prober', proberSpec(image, outside));
   const [fenced, peer] = await Promise.all([canaries.podOf(prober, 'main'), canaries.podOf(prober, PEER)]);
   const unfenced = await canaries.startControl(

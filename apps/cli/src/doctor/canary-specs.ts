@@ -19,7 +19,8 @@ function server(image: string, word: string): ContainerSpec {
 /** Tries every target in rounds for ever, and logs a line for each try. */
 function probe(targets: Targets): string[] {
   const tries = Object.entries(targets).map(
-    ([name, address]) => `(nc -w 2 ${address} -e true 2>/dev/null && echo ${name} reached || echo ${name} blocked) &`,
+    ([name, address]) =>
+      `(nc -w 2 ${address} -e true 2>/dev/null && echo ${name} reached ${address} || echo ${name} blocked ${address}) &`,
   );
   return shell(`while :; do ${tries.join(' ')} wait; sleep 0.5; done`);
 }
@@ -27,10 +28,10 @@ function probe(targets: Targets): string[] {
 const OWN_NODE = { name: 'NODE', valueFrom: { fieldRef: { fieldPath: 'status.hostIP' } } };
 
 /** The places outside an instance that both the fenced and the unfenced pod try. */
-export function outsideTargets(otherPodAddress: string, kubeletPort: number): Targets {
+export function outsideTargets(otherPodAddress: string, apiAddress: string, kubeletPort: number): Targets {
   return {
     instance: `${otherPodAddress} ${HTTP_PORT}`,
-    api: '$KUBERNETES_SERVICE_HOST $KUBERNETES_SERVICE_PORT',
+    api: apiAddress,
     node: `$NODE ${kubeletPort}`,
   };
 }

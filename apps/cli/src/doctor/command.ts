@@ -5,7 +5,7 @@ import { EXIT } from '../exit';
 import { type Access, adminTokenOption, gatewayAt, tokenOption, urlOption } from '../gateway/access';
 import { type JsonOption, jsonOption, setting, textOf, waitOption } from '../options';
 import { clearProgress, print, printJson, progress, say } from '../output';
-import { interruption } from '../up/interruption';
+import { interruption } from '../interruption';
 import { Canaries, DOCTOR_LABEL } from './canaries';
 import { canaryChecks } from './canary-checks';
 import { type Check, check, type Status, verdict } from './check';

@@ -25,6 +25,11 @@ describe("the fence's verdicts", () => {
     ]);
   });
 
+  it('pass nothing that was blocked at another address than its control reached', () => {
+    const { amiss } = judge(FENCED, UNFENCED.replaceAll('api reached', 'api reached 10.96.0.1 443'));
+    expect(amiss).toEqual([expect.stringMatching(/^warn fence-api not proven/)]);
+  });
+
   it('only warn of a pod that reaches its own node', () => {
     expect(judge(round('companion', 'node').repeat(2), UNFENCED).amiss).toEqual([
       expect.stringMatching(/^warn fence-node/),

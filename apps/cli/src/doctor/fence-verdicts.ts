@@ -1,12 +1,15 @@
 import { type Check, check, type Status } from './check';
 
-/** How often a pod's tries at one target got through, and how often not. */
-export type Tally = (target: string) => { reached: number; blocked: number };
+/** How often a pod's tries at one target got through, how often not, and where it really connected to. */
+export type Tally = (target: string) => { reached: number; blocked: number; address?: string };
 
 export function tallyOf(log: string): Tally {
-  const lines = log.split('\n');
-  const times = (wanted: string): number => lines.filter((line) => line === wanted).length;
-  return (target) => ({ reached: times(`${target} reached`), blocked: times(`${target} blocked`) });
+  const tries = [...log.matchAll(/^(\w+) (reached|blocked)(.*)\n/gm)];
+  return (target) => {
+    const own = tries.filter(([, name]) => name === target);
+    const reached = own.filter(([, , result]) => result === 'reached').length;
+    return { reached, blocked: own.length - reached, address: own[0]?.[3] };
+  };
 }
 
 interface Rule {
@@ -17,6 +20,8 @@ interface Rule {
   /** Completes "can reach ...". */
   readonly place: string;
   readonly severity: Status;
+  /** A cluster may shield its nodes and its API from every pod, and then no control can succeed. */
+  readonly unproven: Status;
   readonly advice: string;
 }
 
@@ -28,6 +33,7 @@ const RULES: readonly Rule[] = [
     stopped: 'fenced',
     place: "another instance's pod",
     severity: 'fail',
+    unproven: 'fail',
     advice: UNENFORCED,
   },
   {
@@ -36,6 +42,7 @@ const RULES: readonly Rule[] = [
     stopped: 'fenced',
     place: 'the Kubernetes API',
     severity: 'fail',
+    unproven: 'warn',
     advice: UNENFORCED,
   },
   {
@@ -44,6 +51,7 @@ const RULES: readonly Rule[] = [
     stopped: 'unfenced',
     place: "an instance's unexposed port",
     severity: 'fail',
+    unproven: 'fail',
     advice: UNENFORCED,
   },
   {
@@ -52,21 +60,26 @@ const RULES: readonly Rule[] = [
     stopped: 'fenced',
     place: 'its own node',
     severity: 'warn',
+    unproven: 'warn',
     advice: "many network plugins always allow that, so firewall the nodes' ports from pods",
   },
 ];
 
 /** One blocked try could be a lost packet. */
-export const ENOUGH_TRIES = 2;
+const ENOUGH_TRIES = 2;
 
 type Tallies = Record<Rule['stopped'], Tally>;
 
-const controlOf = ({ stopped }: Rule): Rule['stopped'] => (stopped === 'fenced' ? 'unfenced' : 'fenced');
+/** The control got through, and to the same address. An instance's own pod reaches a companion by name instead. */
+function hasControl({ target, stopped }: Rule, { fenced, unfenced }: Tallies): boolean {
+  if (stopped === 'unfenced') return fenced(target).reached > 0;
+  return unfenced(target).reached > 0 && unfenced(target).address === fenced(target).address;
+}
 
 export function isSettled(tallies: Tallies): boolean {
   return RULES.every((rule) => {
     const { reached, blocked } = tallies[rule.stopped](rule.target);
-    return reached > 0 || (blocked >= ENOUGH_TRIES && tallies[controlOf(rule)](rule.target).reached > 0);
+    return reached > 0 || (blocked >= ENOUGH_TRIES && hasControl(rule, tallies));
   });
 }
 
@@ -83,11 +96,11 @@ export function fenceVerdicts(tallies: Tallies): Check[] {
     }
     if (blocked < ENOUGH_TRIES)
       return check(name, severity, `not proven: ${who[stopped]} logged too few tries at ${place}`);
-    if (tallies[controlOf(rule)](target).reached === 0)
+    if (!hasControl(rule, tallies))
       return check(
         name,
-        stopped === 'unfenced' || target === 'instance' ? severity : 'warn',
-        `not proven: ${who[stopped]} cannot reach ${place}, but nor can ${control}`,
+        rule.unproven,
+        `not proven: ${who[stopped]} did not reach ${place}, but nor did ${control} at that address`,
       );
     return check(name, 'pass', `${who[stopped]} cannot reach ${place}, and ${control} can`);
   });

@@ -9,7 +9,7 @@ import { type Gateway, isRefusal } from '../gateway/gateway';
 import { type JsonOption, jsonOption, textOf, waitOption, wholeNumber } from '../options';
 import { clearProgress, print, printJson, progress, say } from '../output';
 import { jwtSecretOption, signToken } from '../token/sign';
-import { interruption } from '../up/interruption';
+import { interruption } from '../interruption';
 import { describeSummary, summarise } from './summary';
 import { Team } from './team';
 

@@ -16,7 +16,7 @@ import {
 } from '@kimo/stack';
 import { CliError } from '../exit';
 import { envFile } from './env-file';
-import { interruption } from './interruption';
+import { interruption } from '../interruption';
 
 interface UpOptions {
   readonly kubeconfig?: string;

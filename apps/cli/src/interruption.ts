@@ -1,4 +1,4 @@
-import { EXIT } from '../exit';
+import { EXIT } from './exit';
 
 // One Ctrl-C can arrive twice: from the terminal, and passed on by npm.
 const ECHO_MS = 2_000;
