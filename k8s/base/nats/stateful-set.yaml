@@ -23,6 +23,7 @@ spec:
       containers:
         - name: nats
           image: nats:2.11-alpine
+          imagePullPolicy: IfNotPresent
           command: [nats-server, --config, /etc/nats/nats.conf]
           env:
             - { name: POD_NAME, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
