@@ -137,6 +137,8 @@ export class ControlPlane {
       'kubelet-client-key': key,
       'allow-privileged': true,
       'audit-log-path': this.auditLog,
+      // In MB. Readers follow one file by offset, so it must not rotate.
+      'audit-log-maxsize': this.auditLog && 100_000,
       'audit-policy-file': this.auditLog && this.workspace.write('audit-policy.json', AUDIT_POLICY),
       ...apiServerFlags,
     });

@@ -1,0 +1,54 @@
+import { Command, InvalidArgumentError } from 'commander';
+
+export const SCENARIOS = ['start', 'burst', 'writes', 'reads', 'rush', 'scale'] as const;
+export type Scenario = (typeof SCENARIOS)[number];
+
+const SIZES = {
+  samples: [15, 'timed starts of each kind, one at a time'],
+  claims: [10, 'start: warm starts after each cold one'],
+  burst: [50, 'burst: cold starts at once'],
+  teams: [1_000, 'rush: teams at once, and the size of their pool'],
+  rounds: [3, 'burst, reads, rush: turns that KIMO and the baseline each take'],
+  seconds: [3, 'reads: the length of a turn'],
+  small: [500, 'reads, scale: live instances to begin with'],
+  large: [5_000, 'scale: live instances to grow to'],
+  expiries: [300, 'scale: instances that expire'],
+  expiryRate: [20, 'scale: how many of them expire each second'],
+} as const;
+
+export type Options = Readonly<Record<keyof typeof SIZES, number>> & {
+  readonly only: readonly Scenario[];
+  readonly out: string;
+};
+
+function count(text: string): number {
+  if (!/^[1-9]\d{0,4}$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1 to 99999.');
+  return Number(text);
+}
+
+function scenarios(text: string): Scenario[] {
+  return text.split(',').map((name) => {
+    const scenario = SCENARIOS.find((known) => known === name.trim());
+    if (!scenario) throw new InvalidArgumentError(`"${name}" is not one of ${SCENARIOS.join(', ')}.`);
+    return scenario;
+  });
+}
+
+export function benchCommand(): Command {
+  const command = new Command('npm run bench --')
+    .description('Measure KIMO beside bare Kubernetes, on clusters of its own. Linux only; start and burst need root.')
+    .option('--only <names>', 'scenarios, with commas between', scenarios, [...SCENARIOS])
+    .option('--out <file>', 'where the JSON goes', '.kimo/bench.json');
+  for (const [name, [size, description]] of Object.entries(SIZES))
+    command.option(`--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} <n>`, description, count, size);
+  return command;
+}
+
+export function optionsOf(command: Command, args: readonly string[]): Options {
+  const options = command.parse(args, { from: 'user' }).opts<Options>();
+  if (options.only.includes('scale')) {
+    if (options.large <= options.small) command.error('error: --large must be more than --small.');
+    if (options.expiries > options.large) command.error('error: --expiries must be at most --large.');
+  }
+  return options;
+}

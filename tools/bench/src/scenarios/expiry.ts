@@ -1,0 +1,58 @@
+import { type InstanceView, LABELS } from '@kimo/api';
+import { Collection } from '@kimo/kube';
+import type { Bench } from '../bench';
+import type { Row } from '../report';
+import { percentile } from '../statistics';
+import { repeat } from '../turns';
+
+const LOOK_MS = 10;
+
+/** An instance has expired when its Deployment is deleted and the platform has the event, whichever is later. */
+export async function expiry({ rig, teams, options: { expiries, expiryRate } }: Bench): Promise<Row[]> {
+  const live = teams.holdings.length;
+  const [removedAt, toldAt] = [new Map<string, number>(), new Map<string, number>()];
+  const note = (times: Map<string, number>, name = ''): unknown => times.has(name) || times.set(name, Date.now());
+  const deployments = new Collection(rig.deployments, { metadataOnly: true });
+  deployments.onChange(({ metadata }, { gone }) => {
+    if (gone || metadata.deletionTimestamp) note(removedAt, metadata.labels?.[LABELS.instance]);
+  });
+  let heard = rig.webhook.deliveries.length;
+  const listening = setInterval(() => {
+    for (const { event } of rig.webhook.deliveries.slice(heard))
+      if (event.type === 'io.kimo.instance.expired') note(toldAt, event.subject);
+    heard = rig.webhook.deliveries.length;
+  }, LOOK_MS);
+  const done = new AbortController();
+  void deployments.run(done.signal);
+  try {
+    await rig.until('the watch of Deployments', () => deployments.watching);
+    // Time enough to give each its expiry before the first is due.
+    const firstAt = Date.now() + 3_000 + 20 * expiries;
+    const doomed = teams.holdings.splice(-expiries);
+    const views = await repeat(doomed.length, 8, async (at) => {
+      const ttl = `${Math.max(1_000, Math.round(firstAt + (at * 1_000) / expiryRate - Date.now()))}ms`;
+      const { status, body } = await rig.admin.patch<InstanceView>(`/instances/${doomed[at]?.view.name}/extend`, { ttl });
+      if (status !== 200) throw new Error(`An admin could not set a ttl: ${JSON.stringify(body)}`);
+      return body;
+    });
+    const cpu = rig.cpu();
+    await rig.until('the expiries', () => views.every(({ name }) => removedAt.has(name) && toldAt.has(name)));
+    const lateness = (times: Map<string, number>): number[] =>
+      views.map(({ name, expiresAt }) => (times.get(name) ?? Infinity) - Date.parse(expiresAt ?? ''));
+    const [removed, told] = [lateness(removedAt), lateness(toldAt)];
+    const p99 = percentile(removed.map((ms, at) => Math.max(ms, told[at] ?? Infinity)), 99);
+    return [
+      {
+        measure: `Expiry at ${live} live, ${expiryRate} a second, p99 delay`,
+        nodes: 'simulated',
+        unit: 'ms',
+        kimo: p99,
+        target: { text: 'at most 1,000 ms', met: p99 <= 1_000 && Math.min(...removed, ...told) >= 0 },
+        detail: { removed, told, cpuSeconds: cpu() },
+      },
+    ];
+  } finally {
+    clearInterval(listening);
+    done.abort();
+  }
+}
