@@ -9,13 +9,12 @@ import {
   isOutdated,
   isShared,
   isSpare,
+  isStarting,
   readyRevision,
   templateUidOf,
 } from '@kimo/api';
 import { earliest, type WakeAt } from '@kimo/controller';
 
-/** Enough to keep the kubelets busy, and few enough that a player's start never queues behind many. */
-export const REFILLS_AT_ONCE = 10;
 /** A failed spare holds its place this long, so that a broken image is not retried in a hot loop. */
 export const FAILED_PAUSE_MS = 30_000;
 
@@ -23,11 +22,19 @@ export interface Situation {
   readonly template: ChallengeTemplate | undefined;
   readonly instances: readonly ChallengeInstance[];
   readonly availability: 'open' | 'warming' | 'closed';
-  /** Whether players are starting instances right now, of any template. */
-  readonly playersStarting: boolean;
-  /** Players who wait for a ResourceQuota or a NodePort, which spares of any template may hold. */
-  readonly playersQueued: number;
   readonly now: number;
+}
+
+/** What the rest of the cluster asks of every pool. */
+export interface Pressure {
+  /** How many more spares may be starting, over all templates. */
+  readonly refills: number;
+  /** How many of one template's spares may be short of Running, so that a broken one makes few. */
+  readonly maxUnready: number;
+  /** Whether a player waits for a ResourceQuota or a NodePort, which a spare of any template may hold. */
+  readonly isFull: boolean;
+  /** The spares that must give those players their room, by name. */
+  readonly evicted: ReadonlySet<string>;
 }
 
 export interface Plan {
@@ -45,32 +52,48 @@ const isRetryDue = (instance: ChallengeInstance, now: number): boolean => (retry
 function targetSize({ template, instances, availability }: Situation): number {
   if (!template || !readyRevision(template) || availability === 'closed') return 0;
   const { pool, maxInstances } = template.spec;
+  if (!maxInstances) return pool?.size ?? 0;
   // Queued players count too, so spares give up their places to them.
   const players = instances.filter((instance) => isLive(instance) && !isSpare(instance)).length;
-  return Math.max(0, Math.min(pool?.size ?? 0, maxInstances ? maxInstances - players : Infinity));
+  return Math.max(0, Math.min(pool?.size ?? 0, maxInstances - players));
 }
 
-export function planSpares(situation: Situation): Plan {
-  const { template, instances, playersStarting, playersQueued, now } = situation;
+/** The least worth keeping come last. */
+const byWorth = (a: ChallengeInstance, b: ChallengeInstance): number =>
+  Number(isRunning(b)) - Number(isRunning(a)) || byArrival(a, b);
+
+/** Chosen from every template's spares in one order, so that pools which each do their part evict no more than this. */
+export function sparesToEvict(spares: readonly ChallengeInstance[], count: number): Set<string> {
+  const chosen = count > 0 ? spares.filter(holdsRoom).sort(byWorth).slice(-count) : [];
+  return new Set(chosen.map(({ metadata }) => metadata.name));
+}
+
+export function holdsRoom(spare: ChallengeInstance): boolean {
+  return isLive(spare) && (spare.status?.phase ?? 'Pending') !== 'Pending';
+}
+
+export function planSpares(situation: Situation, { refills, maxUnready, isFull, evicted }: Pressure): Plan {
+  const { template, instances, now } = situation;
   // An edit that has not been judged yet may well change nothing.
   if (template && !currentCondition(template, 'Ready')) return { create: 0, remove: [] };
-  const all = instances.filter(isSpare);
-  const isSpoiled = (spare: ChallengeInstance): boolean =>
+  const mustGo = (spare: ChallengeInstance): boolean =>
     isOutdated(spare, template) ||
     templateUidOf(spare) !== template?.metadata.uid ||
     spare.status?.phase === 'Unhealthy' ||
-    isRetryDue(spare, now);
-  const staying = all.filter((spare) => !isLeaving(spare));
-  const sound = staying
-    .filter((spare) => !isSpoiled(spare))
-    .sort((a, b) => Number(isRunning(b)) - Number(isRunning(a)) || byArrival(a, b));
-  const evictions = Math.max(0, playersQueued - (all.length - sound.length));
-  const size = Math.max(0, Math.min(targetSize(situation), playersQueued > 0 ? sound.length - evictions : Infinity));
-  const starting = sound.filter((spare) => !isRunning(spare)).length;
+    isRetryDue(spare, now) ||
+    evicted.has(spare.metadata.name) ||
+    // One that waits for a quota may hold a port, and the other way round.
+    (isFull && spare.status?.phase === 'Pending');
+  const present = instances.filter((instance) => isSpare(instance) && !isLeaving(instance));
+  const sound = present.filter((spare) => !mustGo(spare));
+  const size = targetSize(situation);
+  const unready = sound.filter((spare) => !isRunning(spare));
+  // However busy the cluster is, each pool keeps one on its way.
+  const turns = Math.max(refills, unready.some(isStarting) ? 0 : 1);
   return {
-    create: Math.max(0, Math.min(size - sound.length, (playersStarting ? 1 : REFILLS_AT_ONCE) - starting)),
-    remove: [...staying.filter(isSpoiled), ...sound.slice(size)],
-    wakeAt: earliest(...sound.map(retryAt)),
+    create: isFull ? 0 : Math.max(0, Math.min(size - sound.length, turns, maxUnready - unready.length)),
+    remove: [...present.filter(mustGo), ...(sound.length > size ? sound.sort(byWorth).slice(size) : [])],
+    wakeAt: earliest(...unready.map(retryAt)),
   };
 }
 

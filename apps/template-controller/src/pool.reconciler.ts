@@ -1,24 +1,23 @@
 import { Injectable } from '@nestjs/common';
 import { Instances } from '@kimo/admission';
-import { type ChallengeInstance, isAlwaysOn, isSpare, newInstance, requestedAt, WAITS } from '@kimo/api';
+import { type ChallengeInstance, isAlwaysOn, isSpare, isStarting, lineOf, newInstance } from '@kimo/api';
 import { Catalog, earliest, Loops, type WakeAt } from '@kimo/controller';
+import { Demand } from './demand';
 import { planAlwaysOn, planSpares, type Situation } from './pool-plan';
 
-/** Refills stay slow until no player has asked for an instance for this long. */
-const RUSH_MS = 2_000;
 // A pass reads every instance of its template, so a burst of changes shares one.
 const BATCH_MS = 100;
 const REMOVALS_AT_ONCE = 20;
+const BLIND_RETRY_MS = 500;
 
 /** Keeps the instances that nobody asked for: a template's spares, or its always-on one. */
 @Injectable()
 export class PoolReconciler {
-  private lastStartAt = 0;
-
   constructor(
     loops: Loops,
     private readonly catalog: Catalog,
     private readonly instances: Instances,
+    private readonly demand: Demand,
   ) {
     const { templates } = catalog;
     const pooled = (): string[] =>
@@ -27,25 +26,30 @@ export class PoolReconciler {
       name: 'pool',
       keys: () => new Set([...pooled(), ...instances.all.list().map(({ spec }) => spec.templateRef)]),
       reconcile: (name) => this.reconcile(name),
+      // Pools share one allowance of refills, so each must see what the last has made.
+      concurrency: 1,
     });
     const soon = (name: string): void => loop.enqueueAt(name, Date.now() + BATCH_MS);
     templates.onChange(({ metadata }) => loop.enqueue(metadata.name));
     catalog.onScheduleChange((name) => loop.enqueue(name));
-    instances.all.onChange((instance, { before }) => {
+    instances.all.onChange((instance, { before, gone }) => {
       const { team, templateRef } = instance.spec;
-      if (team !== undefined)
-        this.lastStartAt = Math.max(this.lastStartAt, Math.min(Date.now(), requestedAt(instance)));
-      if (waitsForCluster(instance) || waitsForCluster(before)) pooled().forEach(soon);
-      else if (team === undefined || templates.get(templateRef)?.spec.pool?.size) soon(templateRef);
+      if (team === undefined || templates.get(templateRef)?.spec.pool?.size) soon(templateRef);
+      if (waitOf(before) !== waitOf(gone ? undefined : instance)) pooled().forEach(soon);
     });
   }
 
   private async reconcile(name: string): Promise<WakeAt> {
     const now = Date.now();
-    const situation = this.situation(name, now);
-    const { template } = situation;
     const { all } = this.instances;
-    const [spares, alwaysOn] = [planSpares(situation), planAlwaysOn(situation)];
+    // A creation whose reply was lost shows only in the watch.
+    if (!all.isCurrent) return now + BLIND_RETRY_MS;
+    const stored = this.catalog.templates.get(name);
+    const template = stored?.metadata.deletionTimestamp ? undefined : stored;
+    const availability = this.catalog.availability(name, now);
+    const situation: Situation = { template, instances: this.instances.ofTemplate(name), availability, now };
+    const pressure = this.demand.pressure(now);
+    const [spares, alwaysOn] = [planSpares(situation, pressure), planAlwaysOn(situation)];
     // Version-checked, so a spare that was claimed meanwhile stays with its owner.
     const removals = [...spares.remove, ...alwaysOn.remove]
       .slice(0, REMOVALS_AT_ONCE)
@@ -55,24 +59,12 @@ export class PoolReconciler {
     const creations = template ? kinds.map((spare) => all.create(newInstance(template, {}, { now, spare }))) : [];
     for (const result of await Promise.allSettled([...removals, ...creations]))
       if (result.status === 'rejected') throw result.reason;
-    const calmAt = situation.playersStarting ? this.lastStartAt + RUSH_MS : undefined;
-    return earliest(spares.wakeAt, alwaysOn.wakeAt, calmAt, this.catalog.nextChange(name, now));
-  }
-
-  private situation(name: string, now: number): Situation {
-    const template = this.catalog.templates.get(name);
-    const queued = [WAITS.quota, WAITS.port].flatMap((line) => this.instances.inLine(line));
-    return {
-      template: template?.metadata.deletionTimestamp ? undefined : template,
-      instances: this.instances.ofTemplate(name),
-      availability: this.catalog.availability(name, now),
-      playersStarting: now < this.lastStartAt + RUSH_MS,
-      playersQueued: queued.filter((instance) => !isSpare(instance)).length,
-      now,
-    };
+    return earliest(spares.wakeAt, alwaysOn.wakeAt, pressure.changesAt, this.catalog.nextChange(name, now));
   }
 }
 
-function waitsForCluster(instance: ChallengeInstance | undefined): boolean {
-  return instance?.status?.reason === WAITS.quota || instance?.status?.reason === WAITS.port;
+/** What a player waits for. Every pool may have to yield to it, or may go on once it is over. */
+function waitOf(instance: ChallengeInstance | undefined): string | undefined {
+  if (!instance || isSpare(instance)) return undefined;
+  return isStarting(instance) ? 'pods' : lineOf(instance);
 }

@@ -6,6 +6,7 @@ import {
   claimableFor,
   isOutdated,
   isSpare,
+  isStarting,
   lineOf,
   positionIn,
   type ViewContext,
@@ -28,6 +29,7 @@ export class Instances {
         team: ({ spec }) => spec.team,
         teamless: (instance) => (instance.spec.team === undefined && !isSpare(instance) ? '' : undefined),
         claimable: claimableFor,
+        starting: (instance) => (isStarting(instance) ? (isSpare(instance) ? 'spare' : 'player') : undefined),
         line: lineOf,
         ledger: (instance) => (isSpare(instance) ? undefined : ledgerName(instance.spec)),
       },
@@ -51,6 +53,10 @@ export class Instances {
 
   claimable(revision: string): ChallengeInstance[] {
     return this.all.find('claimable', revision);
+  }
+
+  starting(whose: 'spare' | 'player'): ChallengeInstance[] {
+    return this.all.find('starting', whose);
   }
 
   inLine(line: string): ChallengeInstance[] {

@@ -70,6 +70,8 @@ export class Bare {
   async removeAll(): Promise<void> {
     const { deployments, services } = this.rig;
     const made = this.made.splice(0);
-    await Promise.all(made.flatMap(([deployment, service]) => [deployments.delete(deployment), services.delete(service)]));
+    await Promise.all(
+      made.flatMap(([deployment, service]) => [deployments.delete(deployment), services.delete(service)]),
+    );
   }
 }

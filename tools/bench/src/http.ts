@@ -30,7 +30,7 @@ export function send(url: string, options: RequestOptions, body?: string): Promi
 export async function firstReply(url: string, everyMs: number): Promise<void> {
   let onAnswer: (answered: true) => void = () => undefined;
   const answer = new Promise<true>((resolve) => (onAnswer = resolve));
-  for (const deadline = performance.now() + GIVE_UP_MS; performance.now() < deadline; ) {
+  for (const deadline = performance.now() + GIVE_UP_MS; performance.now() < deadline;) {
     send(url, { agent: false, signal: AbortSignal.timeout(ATTEMPT_MS) }).then(
       ({ body }) => body.includes('KIMO demo challenge') && onAnswer(true),
       () => undefined,

@@ -22,7 +22,9 @@ async function main(): Promise<number> {
   };
   const seconds = (): number => Math.round(performance.now() / 1_000);
   const rows: Row[] = [];
-  const failure = await run(options, rows, (line) => console.error(`${String(seconds()).padStart(4)} s  ${line}`)).catch(messageOf);
+  const failure = await run(options, rows, (line) =>
+    console.error(`${String(seconds()).padStart(4)} s  ${line}`),
+  ).catch(messageOf);
   console.log(table(rows));
   writeFileSync(options.out, `${JSON.stringify({ machine, options, seconds: seconds(), failure, rows }, null, 2)}\n`);
   console.error(`Samples, API calls and CPU time by process are in ${options.out}`);

@@ -1,15 +1,17 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import type { KubeObject } from '@kimo/api';
 import { type ClusterOptions, type Say, waitFor } from '@kimo/cluster';
+import { collectionPath, TEMPLATES } from '@kimo/kube';
 import { type Stack, startStack } from '@kimo/stack';
 import { scratchDir, WebhookReceiver, World } from '@kimo/testing';
 import { type Call, callMeter } from './audit';
 import { cpuMeter } from './processes';
-import { sum } from './statistics';
 
 // At Kubernetes' defaults 5,000 instances would take half an hour to create, and run out of ports at 2,768.
 const AT_SCALE = { controllerQps: 1_000, nodePortRange: '10000-32767' };
 const LONGEST_WAIT_MS = 20 * 60_000;
-const CALM = { windowMs: 500, cores: 0.25, patienceMs: 120_000 };
+// A Lease for each controller, and the API server's own.
+const HEARTBEATS_PER_SECOND = 6;
 
 /** One replica of each service, with sign-in, webhooks, the audit log and etcd's fsync all on. */
 export class Rig extends World {
@@ -80,15 +82,16 @@ export class Rig extends World {
     await waitFor(what, async () => (await holds()) || delay(200, false), { timeoutMs: LONGEST_WAIT_MS });
   }
 
-  /** Waits until Kubernetes has worked off its queues, which nothing but its idleness shows. */
+  /** Waits until Kubernetes has worked off its queues, which shows only in its writes dying down. */
   async calm(): Promise<void> {
-    for (const deadline = performance.now() + CALM.patienceMs; performance.now() < deadline; ) {
-      const meter = this.cpu();
-      await delay(CALM.windowMs);
-      const { benchmark, ...others } = meter();
-      if (sum(Object.values(others)) < (CALM.cores * CALM.windowMs) / 1_000) return;
-    }
-    this.say('The cluster is still busy. Going on regardless.');
+    const path = collectionPath(TEMPLATES, this.stack.namespace);
+    const revision = async (): Promise<number> =>
+      Number((await this.stack.client.json<KubeObject>({ method: 'GET', path })).metadata.resourceVersion);
+    await this.until('the cluster to settle', async () => {
+      const before = await revision();
+      await delay(1_000);
+      return (await revision()) - before <= HEARTBEATS_PER_SECOND;
+    });
   }
 
   cpu(): () => Record<string, number> {

@@ -26,6 +26,7 @@ import { Challenges } from '../catalog/challenges';
 import { InstanceReader } from './instance-reader';
 import { Spares } from './spares';
 import { checkRights, specOf, type StartOrder } from './start-order';
+import { Turnstile } from './turnstile';
 
 export interface Started {
   readonly instance: ChallengeInstance;
@@ -43,6 +44,11 @@ const noRoom = (): Refusal =>
 export class Starter {
   /** Only saves work when a team clicks together. The ledger is what makes it exact. */
   private readonly owners = new KeyedMutex();
+  /**
+   * Enough to keep an API server busy. With no limit a rush would send every first write before any second one, so
+   * nobody would be served until the end, and calls would run out of time as they queued.
+   */
+  private readonly turnstile = new Turnstile({ atOnce: 32, patienceMs: 60_000, tooLate: tryAgain });
 
   constructor(
     private readonly challenges: Challenges,
@@ -56,15 +62,21 @@ export class Starter {
 
   async start(caller: Principal, order: StartOrder): Promise<Started> {
     checkRights(caller, order);
-    const template = this.challenges.visible(caller, order.template);
-    if (!order.preview && !this.challenges.isOpen(order.template))
-      throw new Refusal('not_found', 'This challenge is closed. Start it with preview: true.');
-    const spec = specOf(caller, order, template);
+    const spec = specOf(caller, order, this.templateFor(caller, order));
     return this.owners.run(ledgerName(spec), async () => {
       // Everybody asks for a shared one, so the cache's word is taken for it.
       const shared = spec.team === undefined && (await this.reader.liveOf(caller, order.template));
-      return shared ? { instance: shared, created: false } : this.apply(template, spec, order);
+      if (shared) return { instance: shared, created: false };
+      // The template may have been edited or closed during the wait.
+      return this.turnstile.run(() => this.apply(this.templateFor(caller, order), spec, order));
     });
+  }
+
+  private templateFor(caller: Principal, order: StartOrder): ChallengeTemplate {
+    const template = this.challenges.visible(caller, order.template);
+    if (!order.preview && !this.challenges.isOpen(order.template))
+      throw new Refusal('not_found', 'This challenge is closed. Start it with preview: true.');
+    return template;
   }
 
   private async apply(template: ChallengeTemplate, spec: InstanceSpec, order: StartOrder): Promise<Started> {

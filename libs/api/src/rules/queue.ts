@@ -51,3 +51,9 @@ export const RELEASED = 'Released';
 export function isReleased({ status }: ChallengeInstance): boolean {
   return status?.conditions?.some(({ type }) => type === RELEASED) ?? false;
 }
+
+/** On its way to Running with nothing in its way, and so keeping Kubernetes busy. */
+export function isStarting(instance: ChallengeInstance): boolean {
+  const { phase = 'Pending', reason } = instance.status ?? {};
+  return (phase === 'Pending' || phase === 'Creating') && reason === undefined && isLive(instance);
+}

@@ -15,8 +15,13 @@ export async function directClaims({ rig }: Bench, count: number): Promise<numbe
   const [spare] = await rig.instances.list({ labelSelector: `${LABELS.spare},${LABELS.challenge}=${WARM}` });
   const [ledger] = await rig.api(LEASES).list({ labelSelector: LABELS.ledger });
   if (!spare || !ledger) throw new Error('There is no spare or no ledger to copy.');
-  if (!(await client.api(NAMESPACES).get(NAMESPACE))) await client.api(NAMESPACES).create({ metadata: { name: NAMESPACE } });
-  const copyOf = ({ metadata: { labels, annotations } }: ChallengeInstance | Lease, name: string) => ({ name, labels, annotations });
+  if (!(await client.api(NAMESPACES).get(NAMESPACE)))
+    await client.api(NAMESPACES).create({ metadata: { name: NAMESPACE } });
+  const copyOf = ({ metadata: { labels, annotations } }: ChallengeInstance | Lease, name: string) => ({
+    name,
+    labels,
+    annotations,
+  });
   const copies = await repeat(count, AT_ONCE, async (index) => {
     const copy = await instances.create({ metadata: copyOf(spare, `copy-${index}`), spec: spare.spec });
     return instances.replaceStatus({ ...copy, status: spare.status });

@@ -31,7 +31,9 @@ export async function expiry({ rig, teams, options: { expiries, expiryRate } }: 
     const doomed = teams.holdings.splice(-expiries);
     const views = await repeat(doomed.length, 8, async (at) => {
       const ttl = `${Math.max(1_000, Math.round(firstAt + (at * 1_000) / expiryRate - Date.now()))}ms`;
-      const { status, body } = await rig.admin.patch<InstanceView>(`/instances/${doomed[at]?.view.name}/extend`, { ttl });
+      const { status, body } = await rig.admin.patch<InstanceView>(`/instances/${doomed[at]?.view.name}/extend`, {
+        ttl,
+      });
       if (status !== 200) throw new Error(`An admin could not set a ttl: ${JSON.stringify(body)}`);
       return body;
     });
@@ -40,7 +42,10 @@ export async function expiry({ rig, teams, options: { expiries, expiryRate } }: 
     const lateness = (times: Map<string, number>): number[] =>
       views.map(({ name, expiresAt }) => (times.get(name) ?? Infinity) - Date.parse(expiresAt ?? ''));
     const [removed, told] = [lateness(removedAt), lateness(toldAt)];
-    const p99 = percentile(removed.map((ms, at) => Math.max(ms, told[at] ?? Infinity)), 99);
+    const p99 = percentile(
+      removed.map((ms, at) => Math.max(ms, told[at] ?? Infinity)),
+      99,
+    );
     return [
       {
         measure: `Expiry at ${live} live, ${expiryRate} a second, p99 delay`,

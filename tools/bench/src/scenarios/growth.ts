@@ -71,9 +71,18 @@ export function slowdown(small: Speeds, large: Speeds): Row[] {
       ...(kind !== 'bare' && { target: { text: 'at most 1.5x', met: after <= 1.5 * before } }),
       ...(kind !== 'read' && { detail: { small: small[kind], large: large[kind] } }),
       ...(kind === 'cold' && {
-        detail: { small: small.cold, large: large.cold, cpuSeconds: { small: small.cpuSeconds, large: large.cpuSeconds } },
+        detail: {
+          small: small.cold,
+          large: large.cold,
+          cpuSeconds: { small: small.cpuSeconds, large: large.cpuSeconds },
+        },
       }),
     };
   };
-  return [row('Read', 'read'), row('Warm start', 'warm'), row('Cold start', 'cold'), row('The same without KIMO', 'bare')];
+  return [
+    row('Read', 'read'),
+    row('Warm start', 'warm'),
+    row('Cold start', 'cold'),
+    row('The same without KIMO', 'bare'),
+  ];
 }

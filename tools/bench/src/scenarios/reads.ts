@@ -7,7 +7,11 @@ import { alternate, repeat, timed } from '../turns';
 const CONNECTIONS = 32;
 
 /** Reads a second, as the teams take turns to ask for their own instances. */
-async function rate(readers: readonly Holding[], seconds: number, read: (holding: Holding) => Promise<unknown>): Promise<number> {
+async function rate(
+  readers: readonly Holding[],
+  seconds: number,
+  read: (holding: Holding) => Promise<unknown>,
+): Promise<number> {
   const end = performance.now() + seconds * 1_000;
   let count = 0;
   const keepReading = async (): Promise<void> => {

@@ -25,7 +25,10 @@ export async function restarts({ rig, teams }: Bench): Promise<Row[]> {
     const [replica, player] = [rig.stack.replica(service), await teams.newPlayer()];
     await replica.kill();
     servedAfterMs[service] = await timed(() => Promise.all([replica.start(), teams.start(player, NEWCOMER)]));
-    await rig.until(`${service} to look at everything`, async () => !/^kimo_queue_depth\S* [1-9]/m.test(await replica.metrics()));
+    await rig.until(
+      `${service} to look at everything`,
+      async () => !/^kimo_queue_depth\S* [1-9]/m.test(await replica.metrics()),
+    );
     await rig.calm();
   }
   const rewrites = (await meter()).filter(

@@ -35,7 +35,11 @@ export async function* atLargeScale(bench: Bench, small: SmallScale): AsyncGener
       kimo,
       baseline: { value: small.peaks[service] ?? 0, of: `at ${small.speeds.live}` },
       target: { text: 'under 350 MiB', met: kimo < 350 },
-      detail: { beforeRestart: peak, afterRestart: after[service], ...(service === 'instance-controller' && { growth }) },
+      detail: {
+        beforeRestart: peak,
+        afterRestart: after[service],
+        ...(service === 'instance-controller' && { growth }),
+      },
     };
   }
 }

@@ -1,0 +1,63 @@
+import { Injectable } from '@nestjs/common';
+import { Instances } from '@kimo/admission';
+import { type ChallengeInstance, isSpare, requestedAt, WAITS } from '@kimo/api';
+import { earliest, type WakeAt } from '@kimo/controller';
+import { Env } from '@kimo/service';
+import { holdsRoom, type Pressure, sparesToEvict } from './pool-plan';
+
+/** This many starts in this time are a rush, and the API server is left to them. A trickle is refilled as it comes. */
+const RUSH = { starts: 20, withinMs: 2_000 };
+/** From a spare's end until Kubernetes has recounted the quota, and a player has taken the room. */
+const HANDOVER_MS = 5_000;
+
+/** What players need of the cluster right now, whichever template they want. */
+@Injectable()
+export class Demand {
+  private readonly refillsAtOnce: number;
+  private readonly latestStarts: number[] = [];
+  /** Until when each departing spare counts as room that is on its way to a player. */
+  private readonly handovers = new Map<string, number>();
+
+  constructor(
+    env: Env,
+    private readonly instances: Instances,
+  ) {
+    this.refillsAtOnce = env.integer('KIMO_REFILLS_AT_ONCE', 1, 500) ?? 20;
+    instances.all.onChange((instance, { before, gone }) => {
+      if (instance.spec.team !== undefined && before?.spec.team === undefined) this.noteStart(requestedAt(instance));
+      else if (before && isSpare(instance) && (gone || instance.metadata.deletionTimestamp)) this.noteLeaving(before);
+    });
+  }
+
+  /** Players who wait for room in the cluster. */
+  private get queued(): number {
+    const lines = [WAITS.quota, WAITS.port].flatMap((line) => this.instances.inLine(line));
+    return lines.filter((instance) => !isSpare(instance)).length;
+  }
+
+  pressure(now: number): Pressure & { changesAt: WakeAt } {
+    const { instances, refillsAtOnce, queued } = this;
+    for (const [name, until] of this.handovers) if (until <= now) this.handovers.delete(name);
+    const calmAt = this.latestStarts.length === RUSH.starts ? (this.latestStarts[0] ?? 0) + RUSH.withinMs : 0;
+    const yields = now < calmAt || instances.starting('player').length > 0;
+    const evictions = queued - this.handovers.size;
+    return {
+      refills: yields ? 0 : Math.max(0, refillsAtOnce - instances.starting('spare').length),
+      maxUnready: refillsAtOnce,
+      isFull: queued > 0,
+      evicted: sparesToEvict(evictions > 0 ? instances.all.list().filter(isSpare) : [], evictions),
+      changesAt: earliest(now < calmAt ? calmAt : undefined, ...(queued > 0 ? this.handovers.values() : [])),
+    };
+  }
+
+  private noteStart(at: number): void {
+    // The first list brings old ones, in no order.
+    if (at < Date.now() - RUSH.withinMs) return;
+    if (this.latestStarts.push(Math.min(at, Date.now())) > RUSH.starts) this.latestStarts.shift();
+  }
+
+  private noteLeaving(before: ChallengeInstance): void {
+    const { name } = before.metadata;
+    if (holdsRoom(before) || this.handovers.has(name)) this.handovers.set(name, Date.now() + HANDOVER_MS);
+  }
+}

@@ -1,0 +1,58 @@
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer, type IncomingMessage } from 'node:http';
+import { request } from 'node:https';
+import { freePort } from '@kimo/cluster';
+
+interface Kubeconfig {
+  clusters: [{ cluster: Record<string, string | boolean> }];
+}
+
+/** A way to the API server on which the watches of one kind can fall behind, while every other call goes through. */
+export class LaggingApi {
+  private readonly watches = new Set<IncomingMessage>();
+  private held = false;
+  private stop = (): void => undefined;
+
+  private constructor(readonly kubeconfig: string) {}
+
+  /** `original` is the path of a service's kubeconfig. Start a replica with `KUBECONFIG` set to the result's. */
+  static async start(original: string, plural: string): Promise<LaggingApi> {
+    const config = JSON.parse(readFileSync(original, 'utf8')) as Kubeconfig;
+    const { server: upstream, 'certificate-authority-data': authority } = config.clusters[0].cluster;
+    const ca = Buffer.from(String(authority), 'base64');
+    const api = new LaggingApi(`${original}-lagging`);
+    const server = createServer((incoming, outgoing) => {
+      const { url = '', method, headers } = incoming;
+      const forwarded = request(`${upstream}${url}`, { method, headers, ca }, (reply) => {
+        outgoing.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders();
+        reply.on('data', (chunk) => outgoing.write(chunk)).on('close', () => outgoing.end());
+        if (!url.includes(`/${plural}?watch=true`)) return;
+        api.watches.add(reply.on('close', () => api.watches.delete(reply)));
+        if (api.held) reply.pause();
+      });
+      outgoing.on('close', () => outgoing.writableEnded || forwarded.destroy());
+      incoming.pipe(forwarded).on('error', () => outgoing.destroy());
+    });
+    const port = await freePort();
+    await once(server.listen(port, '127.0.0.1'), 'listening');
+    api.stop = () => server.close().closeAllConnections();
+    config.clusters[0].cluster = { server: `http://127.0.0.1:${port}`, 'insecure-skip-tls-verify': true };
+    writeFileSync(api.kubeconfig, JSON.stringify(config), { mode: 0o600 });
+    return api;
+  }
+
+  hold(): void {
+    this.held = true;
+    for (const watch of this.watches) watch.pause();
+  }
+
+  release(): void {
+    this.held = false;
+    for (const watch of this.watches) watch.resume();
+  }
+
+  close(): void {
+    this.stop();
+  }
+}
