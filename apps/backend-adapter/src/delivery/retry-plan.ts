@@ -7,7 +7,7 @@ const MAX_WAIT_MS = 5_000;
 // More than most instances have events. Without a limit, one long backlog would fill a replica with waiting ones.
 const NEAR = 16;
 // A quick platform's time for one event.
-const DELIVERY_MS = 10;
+const DELIVERY_MS = 25;
 const STALLED_MS = 1_000;
 /** Spread over several seconds, so that one bad moment at the platform sets nothing aside. */
 export const DECLINES_TO_SET_ASIDE = 5;

@@ -59,6 +59,7 @@ export class Submissions {
     const solved = this.challenges
       .liveOf(team, template)
       .filter(({ spec }) => isSubmitter(this.challenges.template(template), spec, submission));
-    for (const { spec } of solved) await this.gateway.stop({ team, player: spec.player, template }, requestId);
+    for (const { metadata, spec } of solved)
+      await this.gateway.stop({ team, player: spec.player, template, name: metadata.name }, requestId);
   }
 }

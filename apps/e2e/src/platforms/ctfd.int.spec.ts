@@ -1,5 +1,5 @@
 import type { ChallengeInstance, InstanceView } from '@kimo/api';
-import { CONFIG_MAPS } from '@kimo/kube';
+import { CONFIG_MAPS, RESOURCE_QUOTAS } from '@kimo/kube';
 import {
   ApiClient,
   aTemplateSpec,
@@ -193,6 +193,19 @@ describe('the Chall-Manager plugin', () => {
     await none('unready');
   });
 
+  it('does not wait for a cluster that is full either', async () => {
+    await bind('squeezed');
+    const quotas = world.api(RESOURCE_QUOTAS);
+    const quota = await quotas.create({ metadata: { name: 'full' }, spec: { hard: { services: '0' } } });
+    await until(async () => (await quotas.get('full'))?.status?.hard);
+    try {
+      expect(await launch('squeezed', '17')).toEqual(error(429, 8, 'full'));
+      await none('squeezed');
+    } finally {
+      await quotas.delete(quota);
+    }
+  });
+
   it('says so when an instance does not start', async () => {
     await bind('broken', {}, { startTimeout: '2s', container: { image: 'missing' } });
     expect(await launch('broken', '16')).toEqual(error(500, 13, 'did not start'));
@@ -234,5 +247,17 @@ describe('the Chall-Manager plugin', () => {
     await none('doomed');
     expect(await plugin.call('GET', '/api/v1/challenge/doomed')).toEqual(error(404, 5));
     expect(await world.templates.get('doomed')).toBeDefined();
+  });
+
+  it('moves a challenge to another scenario, and ends the instances of the old one', async () => {
+    await Promise.all([bind('before'), world.template('after')]);
+    await launch('before', '40');
+    const change = { scenario: 'after', updateStrategy: 'recreate', updateMask: 'scenario' };
+    await eventually(async () =>
+      expect((await plugin.call('PATCH', '/api/v1/challenge/before', change)).status).toBe(200),
+    );
+    await none('before');
+    await launch('before', '40');
+    expect((await instancesOf('after')).map(({ spec }) => [spec.team, spec.player])).toEqual([['40', undefined]]);
   });
 });

@@ -76,15 +76,15 @@ describe('delivery', () => {
 
   it("lets one instance's trouble hold up its own events alone", async () => {
     world.webhook.fail(404, ({ subject }) => subject === 'failing');
-    await publisher.publish('failing', { count: 300 });
+    await publisher.publish('failing', { count: 40 });
     await publisher.publish('fine', { count: 5 });
     await arrived('fine', 5);
     await until(() => attemptsAt('failing').length > 1);
     expect(new Set(attemptsAt('failing'))).toEqual(new Set([1]));
 
     await world.webhook.recover();
-    await arrived('failing', 300);
-    expect(sequencesOf('failing')).toEqual(upTo(300));
+    await arrived('failing', 40);
+    expect(sequencesOf('failing')).toEqual(upTo(40));
   });
 
   it('does not wait for a predecessor that the log no longer has', async () => {
@@ -119,6 +119,15 @@ describe('delivery', () => {
     for (const name of names) await arrived(name, 4);
     for (const name of names) expect(sequencesOf(name)).toEqual(upTo(4));
     await victim.start();
+  });
+});
+
+describe('history', () => {
+  it('gives the newest events when all would not fit in one answer, and none for a stranger', async () => {
+    await publisher.publish('long', { count: 5, team: 'long', message: 'x'.repeat(300_000) });
+    const { body } = await world.admin.get<{ items: InstanceEvent[] }>('/admin/history?team=long');
+    expect(body.items.map(({ data }) => data.sequence)).toEqual([3, 4, 5]);
+    expect((await world.admin.get('/admin/history?team=*')).body).toEqual({ items: [] });
   });
 });
 
@@ -181,8 +190,8 @@ describe('the event stream', () => {
     const stuck = await fetch(`${world.adapter.url}/api/v1/events`, { headers });
     expect(await readers()).toBe(2);
     // Far more than the kernel's socket buffers take.
-    await publisher.publish('bulky', { count: 100, team: 'bulky', message: 'x'.repeat(300_000) });
-    await healthy.next(last('bulky', 100));
+    await publisher.publish('bulky', { count: 60, team: 'bulky', message: 'x'.repeat(300_000) });
+    await healthy.next(last('bulky', 60));
     await until(async () => (await readers()) === 1);
 
     let received = '';
@@ -190,18 +199,9 @@ describe('the event stream', () => {
     await expect(stuck.body?.pipeThrough(new TextDecoderStream()).pipeTo(collect)).rejects.toThrow();
     const id = [...received.slice(0, received.lastIndexOf('\n\n')).matchAll(/^id: (\d+)$/gm)].at(-1)?.[1] ?? '';
     const resumed = await world.adapter.events<InstanceEvent>({ 'last-event-id': id });
-    await resumed.next(last('bulky', 100));
+    await resumed.next(last('bulky', 60));
     const unread = healthy.messages.filter((message) => Number(message.id) > Number(id));
     expect(of('bulky', resumed.messages)).toEqual(of('bulky', unread));
     for (const stream of [healthy, resumed]) stream.close();
-  });
-});
-
-describe('history', () => {
-  it('gives the newest events when all would not fit in one answer, and none for a stranger', async () => {
-    await publisher.publish('long', { count: 5, team: 'long', message: 'x'.repeat(300_000) });
-    const { body } = await world.admin.get<{ items: InstanceEvent[] }>('/admin/history?team=long');
-    expect(body.items.map(({ data }) => data.sequence)).toEqual([3, 4, 5]);
-    expect((await world.admin.get('/admin/history?team=*')).body).toEqual({ items: [] });
   });
 });

@@ -84,8 +84,9 @@ export class BoundChallenges {
     change: (holding: Holding) => Promise<unknown>,
   ): Promise<void> {
     if ((await this.bindings.all()).some((other) => other.id !== id && other.scenario === template)) return;
-    const teams = (await this.gateway.list({ template }, requestId)).flatMap(({ team }) => team ?? []);
-    while (teams.length > 0)
-      await Promise.all(teams.splice(0, CHANGES_AT_ONCE).map((team) => change({ template, team })));
+    const holdings = (await this.gateway.list({ template }, requestId)).flatMap(({ team, player, name }) =>
+      team === null ? [] : { template, team, player: player ?? undefined, name },
+    );
+    while (holdings.length > 0) await Promise.all(holdings.splice(0, CHANGES_AT_ONCE).map(change));
   }
 }
