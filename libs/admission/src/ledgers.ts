@@ -1,5 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { ANNOTATIONS, type ChallengeInstance, isAnnounced, isLive, LABELS, projected, sameJson } from '@kimo/api';
+import {
+  ANNOTATIONS,
+  type ChallengeInstance,
+  isAnnounced,
+  isLive,
+  isRefused,
+  LABELS,
+  projected,
+  sameJson,
+} from '@kimo/api';
 import { type Collection, isStale, type Lease, LEASES } from '@kimo/kube';
 import { Env, Watches } from '@kimo/service';
 import { Instances } from './instances';
@@ -58,6 +67,25 @@ export class Ledgers {
   /** Fails with a conflict if the instance has changed, as it does when somebody else admits it after all. */
   refuse(instance: ChallengeInstance, why: string): Promise<ChallengeInstance> {
     return this.instances.all.patch(instance, { metadata: { annotations: { [ANNOTATIONS.refused]: why } } });
+  }
+
+  /**
+   * Whether a late admission stands. Somebody may have read the ledger before it, and be about to refuse the instance.
+   * A write to the instance makes that refusal fail, where a read would miss it.
+   */
+  async confirm({ metadata: { name } }: ChallengeInstance): Promise<boolean> {
+    const { all } = this.instances;
+    for (let round = 0; ; round++) {
+      const fresh = await all.fetch(name);
+      if (!fresh || isRefused(fresh)) return false;
+      if (isAnnounced(fresh)) return true;
+      try {
+        await all.patch(fresh, { metadata: { annotations: { [ANNOTATIONS.admittedLate]: 'true' } } });
+        return true;
+      } catch (error) {
+        if (!isStale(error) || round >= MAX_ROUNDS) throw error;
+      }
+    }
   }
 
   /** Drops what has ended, and the ledger itself once it is empty. Gives the time when a spent proof can go. */

@@ -24,6 +24,8 @@ export const ANNOTATIONS = {
   templateUid: 'kimo.io/template-uid',
   /** Why an instance was not admitted. It gets no workload and no events. */
   refused: 'kimo.io/refused',
+  /** Nothing reads it. Writing it moves the instance past the version that a refusal was decided on. */
+  admittedLate: 'kimo.io/admitted-late',
 } as const;
 
 /** Holds an instance until its workload is gone and the event log has its last event. */

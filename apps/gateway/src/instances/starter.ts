@@ -94,10 +94,8 @@ export class Starter {
     const decision = await this.admit(instance, terms);
     if (decision.is !== 'admitted') return this.decline(decision);
     // After a long pause, the instance controller may have settled it the other way.
-    if (performance.now() - began > ADMISSION_GRACE_MS / 2) {
-      const fresh = await this.instances.all.fetch(instance.metadata.name);
-      if (!fresh || isRefused(fresh)) throw tryAgain();
-    }
+    const isLate = performance.now() - began > ADMISSION_GRACE_MS / 2;
+    if (isLate && !(await this.ledgers.confirm(instance))) throw tryAgain();
     this.log.info('started an instance', {
       instance: instance.metadata.name,
       warm: instance.spec.claimedAt !== undefined,

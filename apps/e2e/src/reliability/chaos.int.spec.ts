@@ -1,0 +1,23 @@
+import { CHAOS_STACK, KINDS_OF_FAULT, parallelStarts, removeGuard, soak } from '@kimo/chaos';
+import { useKimo } from '@kimo/testing';
+
+const world = useKimo(CHAOS_STACK);
+const BRIEF = { seed: 1, crowd: 8, ttl: '8s', longestFaultMs: 2_000 };
+
+it('keeps every promise through one fault of each kind', async () => {
+  const { findings, figures } = await soak(world, { ...BRIEF, lifetimes: 40, faults: KINDS_OF_FAULT });
+
+  expect(findings).toEqual([]);
+  expect(figures.kindsOfFault).toBe(KINDS_OF_FAULT);
+  for (const count of ['warmStarts', 'extended', 'reset', 'deleted', 'metAnOutage', 'watchesGone'] as const)
+    expect([count, figures[count]]).not.toEqual([count, 0]);
+  expect(world.stack.replicas().filter(({ isRunning }) => !isRunning)).toEqual([]);
+}, 900_000);
+
+it('is caught when a gateway has no quota check', async () => {
+  await removeGuard(world.stack, 'quota');
+
+  const { findings } = await parallelStarts(world, { templates: 4, starts: 4, rounds: 1 });
+
+  expect([...new Set(findings.map(({ breach }) => breach))]).toEqual(['quota breach']);
+});
