@@ -5,3 +5,5 @@ namespace: kimo
 resources:
   - demo-web.yaml
   - demo-tcp.yaml
+  - demo-database.yaml
+  - demo-round.yaml
