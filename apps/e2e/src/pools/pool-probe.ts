@@ -1,5 +1,5 @@
-import { type ChallengeInstance, type InstanceView, isSpare, LABELS } from '@kimo/api';
-import { eventually, type World } from '@kimo/testing';
+import { type ChallengeInstance, currentCondition, type InstanceView, isSpare, LABELS } from '@kimo/api';
+import { eventually, until, type World } from '@kimo/testing';
 
 export const namesOf = (instances: readonly ChallengeInstance[]): string[] =>
   instances.map(({ metadata }) => metadata.name).sort();
@@ -29,6 +29,17 @@ export class PoolProbe {
     const { status, body } = await this.kimo.as({ team }, gateway).post<InstanceView>('/instances', { template });
     if (status > 201) throw new Error(`${team} got ${status} ${JSON.stringify(body)}`);
     return body;
+  }
+
+  /** Makes the template controller pass over a template twice more, and waits until it has. */
+  async prod(template: string): Promise<void> {
+    for (const points of [1, 2]) {
+      await this.edit('ctpl', template, { points });
+      await until(async () => {
+        const edited = await this.kimo.templates.get(template);
+        return edited && currentCondition(edited, 'Ready');
+      });
+    }
   }
 
   async edit(kind: 'ctpl' | 'challengeset' | 'cinst', name: string, spec: object): Promise<void> {

@@ -127,9 +127,7 @@ describe('with the template controller away', () => {
       await until(
         async () => (await pools.spares('lag')).filter(({ status }) => status?.phase === 'Running').length >= 3,
       );
-      // Each edit is another pass over a cache whose watch has shown none of them.
-      for (const points of [1, 2]) await pools.edit('ctpl', 'lag', { points });
-      await until(async () => (await kimo.templates.get('lag'))?.status?.conditions?.[0]?.observedGeneration === 4);
+      await pools.prod('lag');
       const spares = namesOf(await pools.spares('lag'));
       expect(spares).toHaveLength(3);
       api.release();
@@ -186,24 +184,21 @@ it('counts spares under maxInstances, and gives a freed place to the queue befor
 });
 
 it('refills one at a time while a player waits for pods, and many at a time after', async () => {
-  const fences = kimo.stack.replica('fence-controller');
+  const controller = kimo.stack.replica('instance-controller');
   await Promise.all([kimo.template('plain'), kimo.template('polite')]);
-  // Without its fence no instance gets a pod, so each stays on its way.
-  await fences.stop();
+  // Without it every instance stays on its way.
+  await controller.stop();
   try {
     const { name } = await pools.ask('patient', 'plain');
+    await until(async () => (await kimo.templates.get('plain'))?.status?.instanceCount === 1);
     await pools.edit('ctpl', 'polite', { pool: { size: 4 } });
-    const early = await until(async () => {
-      const spares = await pools.spares('polite');
-      return spares.some(({ status }) => status?.phase === 'Creating') && spares;
-    });
-    const stillWaits = (await kimo.instances.get(name))?.status?.reason === undefined;
-    // On a very slow machine it has been given up as stuck by now, and holds nothing back.
-    expect(early.length).toBeLessThanOrEqual(stillWaits ? 1 : 4);
+    await until(async () => (await pools.spares('polite')).length > 0);
+    await pools.prod('polite');
+    expect(await pools.spares('polite')).toHaveLength(1);
     await kimo.admin.delete(`/instances/${name}`);
     await until(async () => (await pools.spares('polite')).length === 4);
   } finally {
-    await fences.start();
+    await controller.start();
   }
   await pools.full('polite', 4);
 });
