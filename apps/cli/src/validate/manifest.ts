@@ -43,7 +43,7 @@ function unknownFields(fields: Fields, known: readonly string[], ...path: string
   return unknown.map((key) => ({ path: [...path, key], message: 'is not a known field' }));
 }
 
-function* tagErrors(field: 'labels' | 'annotations', tags: unknown = {}): Iterable<FieldError> {
+function* tagErrors(field: 'labels' | 'annotations', tags: unknown = {}): Generator<FieldError, void, void> {
   if (!isFields(tags)) return yield { path: ['metadata', field], message: 'must be a map' };
   for (const [key, value] of Object.entries(tags)) {
     const path = ['metadata', field, key];
@@ -56,7 +56,7 @@ function* tagErrors(field: 'labels' | 'annotations', tags: unknown = {}): Iterab
 }
 
 /** Kubernetes' rules for every object, which no CRD states. */
-function* metadataErrors(metadata: unknown = {}): Iterable<FieldError> {
+function* metadataErrors(metadata: unknown = {}): Generator<FieldError, void, void> {
   if (!isFields(metadata)) return yield { path: ['metadata'], message: 'must be an object' };
   const { name, namespace, generateName, labels, annotations } = metadata;
   yield* unknownFields(metadata, META_FIELDS, 'metadata');

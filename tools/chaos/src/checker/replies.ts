@@ -6,7 +6,11 @@ const succeeded = ({ status }: Exchange): boolean => status >= 200 && status < 3
 /** A request that timed out or met an outage may still have been carried out. */
 const mayHaveActed = (exchange: Exchange): boolean => succeeded(exchange) || [0, 503].includes(exchange.status);
 
-function* breachesOf(name: string, exchanges: readonly Exchange[], events: readonly Arrival[]): Generator<Finding> {
+function* breachesOf(
+  name: string,
+  exchanges: readonly Exchange[],
+  events: readonly Arrival[],
+): Generator<Finding, void, void> {
   const wrong = (what: string): Finding => ({ breach: 'wrong reply', detail: `${name} ${what}` });
   const good = exchanges.filter(succeeded);
   const asked = (action: Exchange['action']): Exchange[] => exchanges.filter((each) => each.action === action);
