@@ -32,6 +32,7 @@ services:
       - --kubelet-arg=feature-gates=KubeletInUserNamespace=true
       - --kube-proxy-arg=conntrack-max-per-core=0
     privileged: true
+    restart: unless-stopped
     tmpfs: [/run, /var/run]
     volumes: ['k3s-data:/var/lib/rancher/k3s', 'k3s-identity:/etc/rancher/node', 'k3s-config:/k3s']
     ports: ['127.0.0.1:30000-30049:30000-30049']

@@ -184,6 +184,14 @@ it('limits the writes of one team and of no other', async () => {
   expect((await kimo.as({ team: 'quiet' }).delete('/instances/none')).status).toBe(404);
 });
 
+it('limits look-ups of unknown names, which the API server must answer, and still serves from the cache', async () => {
+  const guesser = kimo.as({ team: 'guesser' });
+  const { name } = await guesser.start('web');
+  const guesses = await Promise.all(Array.from({ length: 400 }, (_, n) => guesser.get(`/instances/guess-${n}`)));
+  expect(new Set(guesses.map(({ status }) => status))).toEqual(new Set([404, 429]));
+  expect((await guesser.get(`/instances/${name}`)).status).toBe(200);
+});
+
 it("streams a team's instances as they stand, then its changes and nobody else's", async () => {
   const team = kimo.as({ team: 'watcher' });
   const standing = await team.start('web');

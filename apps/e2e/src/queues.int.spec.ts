@@ -67,6 +67,24 @@ it('serves the queue for NodePorts in order', async () => {
   await expectServedInOrder(await ask('holder', 'wide', { phase: 'Running' }), 'wide', 'NoFreePort');
 });
 
+it('takes a NodePort from a spare that has one, and leaves the other pools alone', async () => {
+  const ports = [1, 2, 3, 4].map((n) => ({ name: `p${n}`, containerPort: 8000 + n, expose: true }));
+  const sparesOf = async (template: string): Promise<string[]> =>
+    (await kimo.instances.list())
+      .filter(({ spec, status }) => spec.templateRef === template && status?.phase === 'Running')
+      .map(({ metadata }) => metadata.name);
+  await kimo.template('hog', { pool: { size: 1 }, container: { ports } });
+  await until(async () => (await sparesOf('hog'))[0]);
+  // The newer spare is the first to go, if it is in the way at all.
+  await kimo.template('portless', { pool: { size: 1 }, container: { ports: [] } });
+  const bystander = await until(async () => (await sparesOf('portless'))[0]);
+  await kimo.template('needy', { container: { ports } });
+
+  await ask('first', 'needy', { phase: 'Running' });
+  expect(await sparesOf('portless')).toEqual([bystander]);
+  await kimo.kubectl(['delete', 'ctpl', 'hog', 'portless']);
+});
+
 describe('under a ResourceQuota', () => {
   async function limit(hard: Record<string, string>): Promise<void> {
     const quotas = kimo.api(RESOURCE_QUOTAS);
@@ -79,6 +97,14 @@ describe('under a ResourceQuota', () => {
     await kimo.template(template);
     await limit({ [resource]: '1' });
     await expectServedInOrder(await ask('holder', template, { phase: 'Running' }), template, 'ResourceQuota');
+  });
+
+  it('lets those that need no NodePort pass one that waits for its quota of them', async () => {
+    await Promise.all([kimo.template('public'), kimo.template('private', { container: { ports: [] } })]);
+    await limit({ 'services.nodeports': '1' });
+    await ask('holder', 'public', { phase: 'Running' });
+    await ask('first', 'public', { phase: 'Pending', reason: 'NoFreePort' });
+    await ask('second', 'private', { phase: 'Running' });
   });
 
   it('fails one that can never fit, instead of letting it block the rest', async () => {

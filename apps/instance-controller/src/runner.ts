@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Instances } from '@kimo/admission';
-import { byArrival, type Facts, type Finding, isRouted, isUp, WAITS } from '@kimo/api';
+import { byArrival, type Facts, type Finding, isUp, needsNodePort, WAITS } from '@kimo/api';
 import type { Wiring } from './build/deployment';
 import type { Subject } from './build/subject';
 import { together } from './children/converge';
@@ -42,7 +42,7 @@ export class Runner {
     try {
       return await this.attempt(subject, isPinned, now);
     } catch (error) {
-      const assessment = assessmentOf(error);
+      const assessment = assessmentOf(error, subject.blueprint);
       if (!assessment) throw error;
       const before = subject.instance.status?.workload;
       return { assessment: isUp(before?.state) ? { ...assessment, state: 'Unhealthy' } : assessment, retry: true };
@@ -102,9 +102,7 @@ export class Runner {
     if (instance.status?.startedAt || (isPinned && instance.status?.workload?.state !== 'Pending')) return undefined;
     const isBehind = (line: string): boolean =>
       this.instances.inLine(line).some((other) => byArrival(other, instance) < 0);
-    const needsPort = blueprint.containers.some(({ ports }) =>
-      ports.some((port) => port.expose && !isRouted(port, this.settings.exposure)),
-    );
+    const needsPort = needsNodePort(blueprint, this.settings.exposure);
     if (!isPinned && needsPort && isBehind(WAITS.port)) return NO_ROOM.port;
     return isBehind(WAITS.quota) ? NO_ROOM.quota : undefined;
   }

@@ -3,7 +3,7 @@ import { Instances } from '@kimo/admission';
 import { advance, type ChallengeInstance, type ChallengeSet, type Facts, timestamp } from '@kimo/api';
 import { Catalog, earliest, Loops, namesIn, Publisher, type WakeAt, writeStatus } from '@kimo/controller';
 import { SingleFlight } from '@kimo/service';
-import { type Ending, endingOf, ENDINGS, nextStep } from './next-step';
+import { countsAsOpen, type Ending, endingOf, ENDINGS, nextStep } from './next-step';
 
 /** Every write is version-checked, so an extension that lands first wins over an expiry decided from a stale cache. */
 @Injectable()
@@ -61,7 +61,7 @@ export class LifecycleReconciler {
       endingOf(
         instance,
         template?.metadata.deletionTimestamp ? undefined : template?.metadata.uid,
-        this.catalog.availability(name, now, schedule) === 'open',
+        countsAsOpen((time) => this.catalog.availability(name, time, schedule) === 'open', now),
       );
     if (!judge()) return undefined;
     const [template, schedule] = await Promise.all([

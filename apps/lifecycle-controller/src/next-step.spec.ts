@@ -1,6 +1,6 @@
 import { advance, type ChallengeInstance, type Facts, projected, timestamp } from '@kimo/api';
 import { anInstance } from '@kimo/testing';
-import { endingOf, nextStep } from './next-step';
+import { countsAsOpen, endingOf, nextStep } from './next-step';
 
 const T0 = Date.parse('2030-01-01T10:00:00Z');
 const having = (facts: Facts, spec = {}): ChallengeInstance =>
@@ -20,6 +20,12 @@ it('wakes for the warning and for the expiry, and deletes only after recording i
   expect(nextStep(projected(running, warnAt), warnAt)).toEqual({ do: 'wait', until: expiry });
   expect(nextStep(projected(running, warnAt), expiry)).toEqual({ do: 'record' });
   expect(nextStep(projected(running, expiry), expiry)).toEqual({ do: 'delete' });
+});
+
+it("forgives a clock that is behind at a round's opening, and closes on time", () => {
+  const isOpenAt = (time: number): boolean => time >= T0 && time < T0 + 60_000;
+  const offsets = [-6_000, -2_000, 59_999, 60_000];
+  expect(offsets.map((ms) => countsAsOpen(isOpenAt, T0 + ms))).toEqual([false, true, true, false]);
 });
 
 it('keeps a failed instance for 30 minutes', () => {

@@ -18,6 +18,14 @@ export const ENDINGS = {
 } as const;
 export type Ending = keyof typeof ENDINGS;
 
+// The gateway that let it start may have a clock that runs ahead of this one.
+const CLOCK_SKEW_MS = 5_000;
+
+/** Whether a round is open now, or so soon that another machine may think so. */
+export function countsAsOpen(isOpenAt: (time: number) => boolean, now: number): boolean {
+  return isOpenAt(now) || isOpenAt(now + CLOCK_SKEW_MS);
+}
+
 export type Step = { readonly do: 'record' | 'delete' } | { readonly do: 'wait'; readonly until: WakeAt };
 
 /** Why an instance must end before its time, if it must. */

@@ -1,8 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { Instances } from '@kimo/admission';
-import { type ChallengeInstance, isSpare, requestedAt, WAITS } from '@kimo/api';
-import { earliest, type WakeAt } from '@kimo/controller';
-import { Env } from '@kimo/service';
+import {
+  blueprintOf,
+  type ChallengeInstance,
+  type Exposure,
+  isSpare,
+  needsNodePort,
+  requestedAt,
+  WAITS,
+} from '@kimo/api';
+import { Catalog, earliest, type WakeAt } from '@kimo/controller';
+import { Env, exposureSetting } from '@kimo/service';
 import { holdsRoom, type Pressure, sparesToEvict } from './pool-plan';
 
 /** This many starts in this time are a rush, and the API server is left to them. A trickle is refilled as it comes. */
@@ -14,6 +22,7 @@ const HANDOVER_MS = 5_000;
 @Injectable()
 export class Demand {
   private readonly refillsAtOnce: number;
+  private readonly exposure: Exposure;
   private readonly latestStarts: number[] = [];
   /** Until when each departing spare counts as room that is on its way to a player. */
   private readonly handovers = new Map<string, number>();
@@ -21,7 +30,9 @@ export class Demand {
   constructor(
     env: Env,
     private readonly instances: Instances,
+    private readonly catalog: Catalog,
   ) {
+    this.exposure = exposureSetting(env);
     this.refillsAtOnce = env.integer('KIMO_REFILLS_AT_ONCE', 1, 500) ?? 20;
     instances.all.onChange((instance, { before, gone }) => {
       if (instance.spec.team !== undefined && before?.spec.team === undefined) this.noteStart(requestedAt(instance));
@@ -29,14 +40,12 @@ export class Demand {
     });
   }
 
-  /** Players who wait for room in the cluster. */
-  private get queued(): number {
-    const lines = [WAITS.quota, WAITS.port].flatMap((line) => this.instances.inLine(line));
-    return lines.filter((instance) => !isSpare(instance)).length;
-  }
-
-  pressure(now: number): Pressure & { changesAt: WakeAt } {
-    const { instances, refillsAtOnce, queued } = this;
+  pressure(template: string, now: number): Pressure & { changesAt: WakeAt } {
+    const { instances, refillsAtOnce } = this;
+    const [forQuota, forPort] = [this.playersIn(WAITS.quota), this.playersIn(WAITS.port)];
+    const queued = forQuota + forPort;
+    const inTheWay = forQuota > 0 || forPort === 0 ? undefined : this.templatesWithNodePorts();
+    const isInTheWay = (name: string): boolean => inTheWay?.has(name) ?? queued > 0;
     for (const [name, until] of this.handovers) if (until <= now) this.handovers.delete(name);
     const calmAt = this.latestStarts.length === RUSH.starts ? (this.latestStarts[0] ?? 0) + RUSH.withinMs : 0;
     const yields = now < calmAt || instances.starting('player').length > 0;
@@ -44,10 +53,22 @@ export class Demand {
     return {
       refills: yields ? 0 : Math.max(0, refillsAtOnce - instances.starting('spare').length),
       maxUnready: refillsAtOnce,
-      isFull: queued > 0,
-      evicted: sparesToEvict(evictions > 0 ? instances.all.list().filter(isSpare) : [], evictions),
+      isFull: isInTheWay(template),
+      evicted: sparesToEvict(
+        evictions > 0 ? instances.all.list().filter((each) => isSpare(each) && isInTheWay(each.spec.templateRef)) : [],
+        evictions,
+      ),
       changesAt: earliest(now < calmAt ? calmAt : undefined, ...(queued > 0 ? this.handovers.values() : [])),
     };
+  }
+
+  private playersIn(line: string): number {
+    return this.instances.inLine(line).filter((instance) => !isSpare(instance)).length;
+  }
+
+  private templatesWithNodePorts(): Set<string> {
+    const holding = this.catalog.templates.list().filter(({ spec }) => needsNodePort(blueprintOf(spec), this.exposure));
+    return new Set(holding.map(({ metadata }) => metadata.name));
   }
 
   private noteStart(at: number): void {

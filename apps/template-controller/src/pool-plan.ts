@@ -31,7 +31,7 @@ export interface Pressure {
   readonly refills: number;
   /** How many of one template's spares may be short of Running, so that a broken one makes few. */
   readonly maxUnready: number;
-  /** Whether a player waits for a ResourceQuota or a NodePort, which a spare of any template may hold. */
+  /** Whether a player waits for a ResourceQuota or a NodePort, which this template's spares would hold. */
   readonly isFull: boolean;
   /** The spares that must give those players their room, by name. */
   readonly evicted: ReadonlySet<string>;

@@ -48,7 +48,7 @@ export class PoolReconciler {
     const template = stored?.metadata.deletionTimestamp ? undefined : stored;
     const availability = this.catalog.availability(name, now);
     const situation: Situation = { template, instances: this.instances.ofTemplate(name), availability, now };
-    const pressure = this.demand.pressure(now);
+    const pressure = this.demand.pressure(name, now);
     const [spares, alwaysOn] = [planSpares(situation, pressure), planAlwaysOn(situation)];
     // Version-checked, so a spare that was claimed meanwhile stays with its owner.
     const removals = [...spares.remove, ...alwaysOn.remove]

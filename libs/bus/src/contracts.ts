@@ -81,7 +81,7 @@ export interface Requests {
     answer: { items: HeldInstance[]; more: boolean };
   };
   'kimo.gateway.extend': { ask: Holding & { ttl?: string }; answer: HeldInstance };
-  'kimo.gateway.deadline': { ask: Holding & { notAfter: string | null }; answer: null };
+  'kimo.gateway.deadline': { ask: Holding & { notAfter: string | null; ttl?: string }; answer: null };
   'kimo.gateway.stop': { ask: Holding; answer: null };
   'kimo.instance-controller.logs': { ask: { name: string }; answer: ContainerLog[] };
 }

@@ -44,6 +44,19 @@ async function callerFor(
   return { gateway, asAdmin: true };
 }
 
+/** An install may have a signing secret and still sign its players in with CTFd or rCTF. */
+async function withUsableSecret(team: string, options: Options): Promise<Options> {
+  if (!options.jwtSecret || !options.adminToken) return options;
+  const { gateway } = await callerFor(team, options);
+  const isRefused = await gateway.call('GET', '/me').then(
+    () => false,
+    (error: unknown) => isRefusal(error, 'unauthenticated'),
+  );
+  if (!isRefused) return options;
+  say('The backend does not accept tokens signed with KIMO_JWT_SECRET, so the admin acts for the teams.');
+  return { ...options, jwtSecret: undefined };
+}
+
 async function fetchTemplate(gateway: Gateway, name: string): Promise<TemplateView> {
   const template = await gateway.call<TemplateView>('GET', `/templates/${name}`).catch((error: unknown) => {
     if (!isRefusal(error, 'not_found')) throw error;
@@ -81,9 +94,10 @@ async function cleanUp(teams: readonly Team[]): Promise<string[]> {
   return (await watched(Promise.all(runs), () => `Cleaning up: ${done} of ${teams.length} teams done`)).flat();
 }
 
-async function rehearse(options: Options): Promise<void> {
-  const { template, preview, json } = options;
+async function rehearse(given: Options): Promise<void> {
+  const { template, preview, json } = given;
   const prefix = `rehearsal-${randomBytes(3).toString('hex')}`;
+  const options = await withUsableSecret(`${prefix}-0`, given);
   const scout = await callerFor(`${prefix}-0`, options);
   const { pow } = await fetchTemplate(scout.gateway, template);
   const teams: Team[] = [];

@@ -81,6 +81,15 @@ describe('kimo rehearse', () => {
     });
   });
 
+  it('spreads the starts over a time, as the admin when the backend refuses its tokens', async () => {
+    const foreign = { ...organiser, KIMO_JWT_SECRET: 'a secret that this install has never heard of' };
+    const began = Date.now();
+    const { code, json } = await kimo('rehearse --teams 2 --over 4s --template web --no-connect --json', foreign);
+    expect([code, json]).toMatchObject([0, { as: 'admin', succeeded: 2 }]);
+    const second = await until(() => world.webhook.events.findLast(({ data }) => data.team?.endsWith('-2')));
+    expect(Date.parse(second.data.createdAt) - began).toBeGreaterThanOrEqual(2_000);
+  });
+
   it('rehearses a closed template only as previews', async () => {
     const line = 'rehearse --teams 2 --template late --no-connect --json';
     expect(await kimo(line, organiser)).toMatchObject({ code: 1, stderr: expect.stringContaining('--preview') });

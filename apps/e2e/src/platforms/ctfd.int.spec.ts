@@ -179,6 +179,14 @@ describe('the Chall-Manager plugin', () => {
     expect(await launch('timed', '3')).toEqual(error(400, 9, 'ended'));
   });
 
+  it('keeps an instance with no timeout until a later end', async () => {
+    const [end, later] = [1, 48].map((hours) => new Date(Date.now() + hours * 3_600_000).toISOString());
+    await bind('prolonged', { timeout: null, until: end });
+    expect((await launch('prolonged', '4')).body.until).toBe(end);
+    await plugin.call('PATCH', '/api/v1/challenge/prolonged', { until: later, updateMask: 'until' });
+    expect((await plugin.call('GET', '/api/v1/instance/prolonged/4')).body.until).toBe(later);
+  });
+
   it('fails at once and leaves nothing when there is no room', async () => {
     await bind('scarce', {}, { maxInstances: 1 });
     const replies = await Promise.all(['11', '12', '13', '14'].map((team) => launch('scarce', team)));

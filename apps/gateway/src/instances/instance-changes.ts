@@ -49,11 +49,11 @@ export class InstanceChanges {
     });
   }
 
-  /** For a platform that has moved the end of a challenge. It never lifts maxLifetime. */
-  setDeadline(caller: Principal, name: string, notAfter: string | null): Promise<ChallengeInstance> {
+  /** For a platform that has moved the end of a challenge. A ttl replaces the one that it gave at the start. */
+  setDeadline(caller: Principal, name: string, notAfter: string | null, ttl?: string): Promise<ChallengeInstance> {
     return this.change(caller, name, (instance) => {
       checkMayDisturb(caller, instance, 'limit');
-      return { notAfter };
+      return { notAfter, ...(ttl && { ttlOverride: ttl }) };
     });
   }
 

@@ -18,6 +18,7 @@ import {
   teamKey,
 } from '@kimo/api';
 import type { Principal } from '@kimo/backend';
+import { RateLimits } from '../auth/rate-limits';
 import { Challenges } from '../catalog/challenges';
 import type { ListQuery } from './requests';
 import { canSee } from './visibility';
@@ -36,6 +37,7 @@ export class InstanceReader {
     private readonly ledgers: Ledgers,
     private readonly challenges: Challenges,
     private readonly waiters: Waiters,
+    private readonly limits: RateLimits,
   ) {}
 
   /** It shows a claim, an extension or an expiry at once, before any controller has recorded it. */
@@ -54,7 +56,10 @@ export class InstanceReader {
   async get(caller: Principal, name: string): Promise<ChallengeInstance> {
     const { all } = this.instances;
     const cached = all.get(name);
-    if (!cached || isSpare(cached) || !this.ledgers.isAdmitted(cached)) return this.fetch(caller, name);
+    if (!cached || isSpare(cached) || !this.ledgers.isAdmitted(cached)) {
+      this.limits.charge(caller, 'miss');
+      return this.fetch(caller, name);
+    }
     if (!this.mayKnow(caller, cached)) throw noSuchInstance();
     if (all.isCurrent) return cached;
     return this.fetch(caller, name, AbortSignal.timeout(FALLBACK_MS)).catch((error: unknown) =>

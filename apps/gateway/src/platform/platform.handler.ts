@@ -68,7 +68,7 @@ export class PlatformHandler {
 
   @Answers('kimo.gateway.deadline')
   async deadline(ask: Ask<'kimo.gateway.deadline'>): Promise<null> {
-    await this.changes.setDeadline(callerOf(ask), await this.holdings.nameOf(ask), ask.notAfter);
+    await this.changes.setDeadline(callerOf(ask), await this.holdings.nameOf(ask), ask.notAfter, ask.ttl);
     return null;
   }
 

@@ -1,5 +1,6 @@
-import { quantityValue, WAITS, type WorkloadState } from '@kimo/api';
+import { type Blueprint, quantityValue, WAITS, type WorkloadState } from '@kimo/api';
 import { hasStatus } from '@kimo/kube';
+import { quotaNeeds } from './quota-needs';
 
 /** The state of a workload, and what holds it there. */
 export interface Assessment {
@@ -28,16 +29,22 @@ export const NO_ROOM: Readonly<Record<'quota' | 'port' | 'capacity', Assessment>
   },
 };
 
+// Sums of fractions, such as three times 100m, come out a hair too large.
+const ROUNDING = 1 + 1e-9;
+
 /** One that would not fit an empty namespace must not stand at the head of everybody's queue. */
-export function quotaAssessment(detail: string): Assessment {
+export function quotaAssessment(detail: string, blueprint: Blueprint): Assessment {
   const amounts = (part: string): string[][] =>
     (new RegExp(`${part}: (\\S+)`).exec(detail)?.[1] ?? '').split(',').map((pair) => pair.split('='));
   const limits = new Map(amounts('limited').map(([name, amount]) => [name, amount]));
-  const isTooLarge = amounts('requested').some(([name, amount]) => {
+  const [requested, needs] = [amounts('requested'), quotaNeeds(blueprint)];
+  const isTooLarge = requested.some(([name = '', amount]) => {
     const limit = quantityValue(limits.get(name) ?? 0);
     // A limit of zero is how an operator holds all starts for a while.
-    return limit > 0 && quantityValue(amount ?? 0) > limit;
+    return limit > 0 && Math.max(quantityValue(amount ?? 0), needs.get(name) ?? 0) > limit * ROUNDING;
   });
+  // Those that need no port must not queue behind it.
+  const lack = requested.every(([name]) => name === 'services.nodeports') ? NO_ROOM.port : NO_ROOM.quota;
   return isTooLarge
     ? {
         state: 'Failed',
@@ -45,7 +52,7 @@ export function quotaAssessment(detail: string): Assessment {
         message: 'It needs more than the cluster allows. Tell the organisers.',
         detail,
       }
-    : { ...NO_ROOM.quota, detail };
+    : { ...lack, detail };
 }
 
 export function isAddressTaken(error: unknown): boolean {
@@ -53,11 +60,11 @@ export function isAddressTaken(error: unknown): boolean {
 }
 
 /** Nothing for an error that a plain retry may mend. */
-export function assessmentOf(error: unknown): Assessment | undefined {
+export function assessmentOf(error: unknown, blueprint: Blueprint): Assessment | undefined {
   if (error instanceof Obstacle) return error.assessment;
   if (!hasStatus(error, 400, 403, 422, 500)) return undefined;
   const { message: detail, status } = error;
-  if (detail.includes('exceeded quota')) return quotaAssessment(detail);
+  if (detail.includes('exceeded quota')) return quotaAssessment(detail, blueprint);
   if (/nodePort.*range is full/i.test(detail)) return { ...NO_ROOM.port, detail };
   if (detail.includes('already allocated'))
     return { state: 'Pending', reason: 'PortTaken', message: 'Its fixed port is in use.', detail };

@@ -22,7 +22,9 @@ function troubleOf({ status }: Pod): PodState['trouble'] {
   // One reason for the whole cycle of start, exit and back-off, so that the status holds still.
   if (ended) {
     const reason = ended.reason === 'OOMKilled' ? 'OOMKilled' : 'CrashLoopBackOff';
-    return { reason, detail: `It ended with code ${ended.exitCode} (${ended.reason}). ${ended.message ?? ''}`.trim() };
+    // Any other message is what the container wrote to /dev/termination-log, which may be the flag.
+    const said = ended.reason === 'StartError' ? (ended.message ?? '') : '';
+    return { reason, detail: `It ended with code ${ended.exitCode} (${ended.reason}). ${said}`.trim() };
   }
   if (!waiting?.reason || waiting.reason === 'ContainerCreating') return undefined;
   return {

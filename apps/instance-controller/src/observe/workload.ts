@@ -33,9 +33,9 @@ export function readyContainers({ containers }: Blueprint, { pods }: Observed): 
   return new Set(containers.filter(({ name, replicas }) => readyPods(name) >= replicas).map(({ name }) => name));
 }
 
-function troubleOf({ deployments, pods }: Observed): Assessment | undefined {
+function troubleOf(blueprint: Blueprint, { deployments, pods }: Observed): Assessment | undefined {
   const failure = deployments.map(replicaFailure).find(Boolean);
-  if (isOverQuota(failure)) return quotaAssessment(failure);
+  if (isOverQuota(failure)) return quotaAssessment(failure, blueprint);
   if (failure)
     return {
       state: 'Creating',
@@ -57,7 +57,7 @@ function troubleOf({ deployments, pods }: Observed): Assessment | undefined {
 /** What the pods say, given what they said before. A slow first start is Creating, never Unhealthy. */
 export function assess(blueprint: Blueprint, observed: Observed, before: Workload | undefined): Assessment {
   if (readyContainers(blueprint, observed).size === blueprint.containers.length) return { state: 'Running' };
-  const trouble = troubleOf(observed);
+  const trouble = troubleOf(blueprint, observed);
   if (isUp(before?.state))
     return { reason: 'NotReady', message: 'It has stopped answering.', ...trouble, state: 'Unhealthy' };
   if (trouble) return trouble;

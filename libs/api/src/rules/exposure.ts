@@ -1,4 +1,5 @@
 import type { Protocol } from '../resources/container';
+import type { Blueprint } from './blueprint';
 
 export const EXPOSURES = ['nodeport', 'ingress', 'gateway'] as const;
 export type Exposure = (typeof EXPOSURES)[number];
@@ -6,4 +7,8 @@ export type Exposure = (typeof EXPOSURES)[number];
 /** Whether a port is reached by host name through a router, rather than by a NodePort. */
 export function isRouted({ protocol }: { protocol: Protocol }, exposure: Exposure): boolean {
   return protocol === 'tls' || (protocol === 'http' && exposure !== 'nodeport');
+}
+
+export function needsNodePort({ containers }: Blueprint, exposure: Exposure): boolean {
+  return containers.some(({ ports }) => ports.some((port) => port.expose && !isRouted(port, exposure)));
 }

@@ -27,6 +27,12 @@ it('lets nobody pass notAfter', () =>
 it("never takes back an admin's extension", () =>
   expect(extend(1, { extendedUntil: timestamp(T0 + 20 * MINUTE) })).toBe('nothing'));
 
+it('after 100 extensions, makes only those that gain much or reach maxLifetime', () => {
+  const nagged = { extendCount: 100, extendedAt: timestamp(T0 + 14 * MINUTE) };
+  expect([extend(1, { extendCount: 99 }), extend(1, { extendCount: 100 })]).toEqual([11, 'nothing']);
+  expect([extend(3, { extendCount: 100 }), extend(15, nagged)]).toEqual([13, 25]);
+});
+
 it('has nothing to extend before the start, or without a ttl', () => {
   for (const unending of [{ ttl: '10m' }, { startedAt: timestamp(T0) }]) {
     expect(expiryOf({ templateRef: 'web' }, unending)).toBe(Infinity);

@@ -5,6 +5,8 @@ import type { InstanceSpec, InstanceStatus } from '../resources/instance';
 export const WARNING_MS = 60_000;
 export const FAILED_RETENTION_MS = 30 * 60_000;
 const DEFAULT_LIFETIMES = 4;
+// Each extension is an event that every platform must take, so after this many it must gain a quarter of the ttl.
+const FREE_EXTENSIONS = 100;
 
 function termsOf(
   spec: InstanceSpec,
@@ -57,5 +59,6 @@ export function planExtension(
   const [current, limit] = [expiryOf(spec, status), Math.min(terms.limit, deadlineOf(spec))];
   if (current >= limit) return { do: 'refuse' };
   const wanted = Math.min(now + (ttl ? durationMs(ttl) : terms.ttl), limit);
-  return wanted <= current ? { do: 'nothing' } : write(ttl ? wanted : undefined);
+  const leastGain = (spec.extendCount ?? 0) >= FREE_EXTENSIONS && wanted < limit ? terms.ttl / 4 : 0;
+  return wanted <= current + leastGain ? { do: 'nothing' } : write(ttl ? wanted : undefined);
 }

@@ -63,6 +63,15 @@ it('gives a spare neither events nor an expiry until it is claimed', () => {
   expect([kindsOf(claimed), claimed.status.expiresAt]).toEqual([['running'], timestamp(T0 + 1e7 + 600_000)]);
 });
 
+it('restarts the start timeout on a reset, but only three times before the first Running', () => {
+  const sinceAfter = (instance: ChallengeInstance, resetCount: number): string | undefined =>
+    advance({ ...instance, spec: { ...instance.spec, resetCount } }, {}, T0 + 9_000).workload?.since;
+  const creating = step(anInstance(), seen('Creating'), T0);
+  expect(sinceAfter(creating, 3)).toBe(timestamp(T0 + 9_000));
+  expect(sinceAfter(creating, 4)).toBe(timestamp(T0));
+  expect(sinceAfter(running, 4)).toBe(timestamp(T0 + 9_000));
+});
+
 describe('over any history', () => {
   const action = fc.constantFrom(...WORKLOAD_STATES, 'wait', 'extend', 'reset', 'fail', 'delete', 'close');
   const histories = fc.array(fc.tuple(action, fc.nat(200_000)), { maxLength: 30, size: 'max' });

@@ -23,6 +23,8 @@ const EVENT_OF: Readonly<Record<Phase, EventKind>> = {
 
 // A counter raised by hand must not flood the status.
 const MAX_CATCH_UP = 100;
+// Until it has started nothing but startTimeout ends an instance, so resets must not put that off for ever.
+const FRESH_STARTS = 3;
 
 export function isUp(phase: Phase | undefined): boolean {
   return phase === 'Running' || phase === 'Unhealthy' || phase === 'Expiring';
@@ -57,9 +59,10 @@ function withClockAndSpec(instance: ChallengeInstance, facts: Facts, now: number
   const { spec, status: before = {} } = instance;
   const status: InstanceStatus = { ...before, ...facts, extendCount: spec.extendCount, resetCount: spec.resetCount };
   if ((spec.resetCount ?? 0) > (before.resetCount ?? 0) && status.workload && status.workload.state !== 'Pending') {
+    const isStalling = !status.startedAt && (spec.resetCount ?? 0) > FRESH_STARTS;
     status.workload = {
       state: 'Creating',
-      since: timestamp(now),
+      since: isStalling ? status.workload.since : timestamp(now),
       reason: 'Reset',
       message: 'Its pods are being replaced.',
     };

@@ -23,6 +23,12 @@ export function ttlOf({ timeout }: Binding): string | undefined {
   return ms > 0 ? formatDuration(ms) : undefined;
 }
 
+/** The ttl with which an instance that was asked for at that time lasts to a new `until`, if no timeout rules it. */
+export function stretchedTtl(binding: Binding, createdAt: string): string | undefined {
+  const ms = Date.parse(binding.until ?? '') - Date.parse(createdAt);
+  return !ttlOf(binding) && ms > 0 ? formatDuration(ms) : undefined;
+}
+
 /** With `until` alone an instance lives until then. With neither, for its template's ttl. */
 export function termsOf(binding: Binding, now: number): { ttl?: string; notAfter?: string } {
   const { until } = binding;

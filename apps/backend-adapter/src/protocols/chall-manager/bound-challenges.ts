@@ -4,7 +4,7 @@ import type { Holding } from '@kimo/bus';
 import { Challenges } from '../../challenges';
 import { Gateway } from '../gateway';
 import { checkPerTeam } from '../per-team';
-import { type Binding, changed } from './binding';
+import { type Binding, changed, stretchedTtl } from './binding';
 import { Bindings, noSuchChallenge } from './bindings';
 import { AlreadyExists } from './chall-manager-edge';
 import { type ChallengeReply, challengeReply } from './replies';
@@ -44,13 +44,17 @@ export class BoundChallenges {
   /** The instances come first and the binding last, so that after a failure the same request finishes the work. */
   async update(id: string, change: ChallengeChange, requestId: string): Promise<ChallengeReply> {
     const before = await this.bindings.get(id);
-    const { scenario, until } = changed(before, change);
+    const wanted = changed(before, change);
+    const { scenario, until } = wanted;
     if (scenario !== before.scenario) {
       this.checkScenario(scenario);
       await this.endInstances(before, requestId);
     } else if (until !== before.until) {
-      await this.forEachInstance(before, requestId, (holding) =>
-        this.gateway.setDeadline({ ...holding, notAfter: until ?? null }, requestId),
+      await this.forEachInstance(before, requestId, (holding, createdAt) =>
+        this.gateway.setDeadline(
+          { ...holding, notAfter: until ?? null, ttl: stretchedTtl(wanted, createdAt) },
+          requestId,
+        ),
       );
     }
     const after = await this.bindings.update(id, (present) => changed(present ?? noSuchChallenge(id), change));
@@ -81,12 +85,12 @@ export class BoundChallenges {
   private async forEachInstance(
     { id, scenario: template }: Binding,
     requestId: string,
-    change: (holding: Holding) => Promise<unknown>,
+    change: (holding: Holding, createdAt: string) => Promise<unknown>,
   ): Promise<void> {
     if ((await this.bindings.all()).some((other) => other.id !== id && other.scenario === template)) return;
-    const holdings = (await this.gateway.list({ template }, requestId)).flatMap(({ team, player, name }) =>
-      team === null ? [] : { template, team, player: player ?? undefined, name },
+    const changes = (await this.gateway.list({ template }, requestId)).flatMap(({ team, player, name, createdAt }) =>
+      team === null ? [] : () => change({ template, team, player: player ?? undefined, name }, createdAt),
     );
-    while (holdings.length > 0) await Promise.all(holdings.splice(0, CHANGES_AT_ONCE).map(change));
+    while (changes.length > 0) await Promise.all(changes.splice(0, CHANGES_AT_ONCE).map((run) => run()));
   }
 }
