@@ -52,7 +52,15 @@ describe('kimo validate and the cluster', () => {
 
 describe('without a cluster', () => {
   it('kimo validate passes the examples, and names file and line in the rest', async () => {
-    expect(await kimo('validate k8s/examples')).toMatchObject({ code: 0, stdout: expect.stringContaining('0 errors') });
+    const examples = 'validate k8s/examples';
+    expect(await kimo(`${examples} --allow privilegeEscalation`)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('0 errors'),
+    });
+    expect(await kimo(examples)).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/^k8s\/examples\/demo-setuid.yaml:\d+:.*\n.*1 error/),
+    });
     const bad = await kimo(
       'validate -',
       {},

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { currentCondition, type NetworkFence, sameJson } from '@kimo/api';
 import type { Service } from '@kimo/kube';
@@ -19,6 +20,9 @@ import { PublicHost } from './public-host';
  * line there makes every request miss its deadline, and the retries keep it long for good. So the line forms here.
  */
 export const SERVICES_AT_ONCE = 2;
+
+/** The API server announces a Service's deletion first, and frees its addresses a moment later. */
+const RELEASE_PAUSES_MS = [100, 400, 1_500];
 
 export function isApplied(fence: NetworkFence | undefined): boolean {
   return fence !== undefined && currentCondition(fence, 'Applied')?.status === 'True';
@@ -58,8 +62,17 @@ export class Network {
         (draft) =>
           this.lanes.run(String(this.turn++ % SERVICES_AT_ONCE), () => createOrFetch(this.children.services, draft)),
       );
-    // Somebody took the old address while its Service was gone. A new one is better than none.
-    return attempt(true).catch((error: unknown) => (isAddressTaken(error) ? attempt(false) : Promise.reject(error)));
+    const pauses = subject.instance.status?.endpoints ? [...RELEASE_PAUSES_MS] : [];
+    for (;;) {
+      try {
+        return await attempt(true);
+      } catch (error) {
+        if (!isAddressTaken(error)) throw error;
+        // Somebody took the old address while its Service was gone. A new one is better than none.
+        if (pauses.length === 0) return attempt(false);
+        await delay(pauses.shift());
+      }
+    }
   }
 
   private wiring(subject: Subject, services: readonly Service[]): Wiring {
