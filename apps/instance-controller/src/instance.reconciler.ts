@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Instances, Ledgers } from '@kimo/admission';
+import { Instances, Ledgers, LONGEST_HOLD_MS } from '@kimo/admission';
 import {
   ANNOTATIONS,
   type Blueprint,
@@ -10,6 +10,7 @@ import {
   FINALIZER,
   INSTANCE_KIND,
   instanceLabels,
+  isAnnounced,
   isMadeByKimo,
   isOver,
   isRefused,
@@ -67,7 +68,15 @@ export class InstanceReconciler {
     if (await this.adopt(stored)) return undefined;
     if (isOver(projected(stored, now).status.phase)) return this.teardown.run(await this.status.write(stored, {}, now));
     if (!isSpare(stored) && !this.ledgers.isAdmitted(stored)) return this.admitter.settle(stored, now);
-    return this.keepAlive(stored, now);
+    const heldUntil = this.holdOf(stored);
+    return now < heldUntil ? heldUntil : this.keepAlive(stored, now);
+  }
+
+  /** A claimed spare works without its status, so in a rush that write waits for the players who have nothing yet. */
+  private holdOf(instance: ChallengeInstance): number {
+    const { claimedAt, resetCount } = instance.spec;
+    if (!claimedAt || resetCount || isAnnounced(instance)) return 0;
+    return Math.min(this.instances.pace.calmAt, Date.parse(claimedAt) + LONGEST_HOLD_MS);
   }
 
   /** Gives one that came from kubectl the finalizer and the labels that KIMO's own have from the start. */

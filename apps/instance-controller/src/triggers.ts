@@ -6,6 +6,7 @@ import {
   type ChallengeTemplate,
   currentCondition,
   isAnnounced,
+  isLive,
   isUp,
   type KubeObject,
   LABELS,
@@ -45,6 +46,10 @@ export class Triggers {
       name: 'instance',
       keys: () => namesIn(instances.all),
       reconcile: (name) => reconciler.reconcile(name),
+      isUrgent: (name) => {
+        const instance = instances.all.get(name);
+        return !instance || !isLive(instance) || !isUp(instance.status?.phase);
+      },
       concurrency: 24,
     });
     instances.all.onChange((instance, { before, gone }) => {

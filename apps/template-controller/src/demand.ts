@@ -1,20 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { Instances } from '@kimo/admission';
-import {
-  blueprintOf,
-  type ChallengeInstance,
-  type Exposure,
-  isSpare,
-  needsNodePort,
-  requestedAt,
-  WAITS,
-} from '@kimo/api';
+import { blueprintOf, type ChallengeInstance, type Exposure, isSpare, needsNodePort, WAITS } from '@kimo/api';
 import { Catalog, earliest, type WakeAt } from '@kimo/controller';
 import { Env, exposureSetting } from '@kimo/service';
 import { holdsRoom, type Pressure, sparesToEvict } from './pool-plan';
 
-/** This many starts in this time are a rush, and the API server is left to them. A trickle is refilled as it comes. */
-const RUSH = { starts: 20, withinMs: 2_000 };
 /** From a spare's end until Kubernetes has recounted the quota, and a player has taken the room. */
 const HANDOVER_MS = 5_000;
 
@@ -23,7 +13,6 @@ const HANDOVER_MS = 5_000;
 export class Demand {
   private readonly refillsAtOnce: number;
   private readonly exposure: Exposure;
-  private readonly latestStarts: number[] = [];
   /** Until when each departing spare counts as room that is on its way to a player. */
   private readonly handovers = new Map<string, number>();
 
@@ -35,8 +24,7 @@ export class Demand {
     this.exposure = exposureSetting(env);
     this.refillsAtOnce = env.integer('KIMO_REFILLS_AT_ONCE', 1, 500) ?? 20;
     instances.all.onChange((instance, { before, gone }) => {
-      if (instance.spec.team !== undefined && before?.spec.team === undefined) this.noteStart(requestedAt(instance));
-      else if (before && isSpare(instance) && (gone || instance.metadata.deletionTimestamp)) this.noteLeaving(before);
+      if (before && isSpare(instance) && (gone || instance.metadata.deletionTimestamp)) this.noteLeaving(before);
     });
   }
 
@@ -47,18 +35,22 @@ export class Demand {
     const inTheWay = forQuota > 0 || forPort === 0 ? undefined : this.templatesWithNodePorts();
     const isInTheWay = (name: string): boolean => inTheWay?.has(name) ?? queued > 0;
     for (const [name, until] of this.handovers) if (until <= now) this.handovers.delete(name);
-    const calmAt = this.latestStarts.length === RUSH.starts ? (this.latestStarts[0] ?? 0) + RUSH.withinMs : 0;
+    const { calmAt, lullAt } = instances.pace;
     const yields = now < calmAt || instances.starting('player').length > 0;
     const evictions = queued - this.handovers.size;
     return {
       refills: yields ? 0 : Math.max(0, refillsAtOnce - instances.starting('spare').length),
-      maxUnready: refillsAtOnce,
+      // Starting a pod takes the processor from the claims that are under way.
+      maxUnready: now < lullAt ? 0 : refillsAtOnce,
       isFull: isInTheWay(template),
       evicted: sparesToEvict(
         evictions > 0 ? instances.all.list().filter((each) => isSpare(each) && isInTheWay(each.spec.templateRef)) : [],
         evictions,
       ),
-      changesAt: earliest(now < calmAt ? calmAt : undefined, ...(queued > 0 ? this.handovers.values() : [])),
+      changesAt: earliest(
+        ...[calmAt, lullAt].filter((time) => now < time),
+        ...(queued > 0 ? this.handovers.values() : []),
+      ),
     };
   }
 
@@ -69,12 +61,6 @@ export class Demand {
   private templatesWithNodePorts(): Set<string> {
     const holding = this.catalog.templates.list().filter(({ spec }) => needsNodePort(blueprintOf(spec), this.exposure));
     return new Set(holding.map(({ metadata }) => metadata.name));
-  }
-
-  private noteStart(at: number): void {
-    // The first list brings old ones, in no order.
-    if (at < Date.now() - RUSH.withinMs) return;
-    if (this.latestStarts.push(Math.min(at, Date.now())) > RUSH.starts) this.latestStarts.shift();
   }
 
   private noteLeaving(before: ChallengeInstance): void {

@@ -9,16 +9,19 @@ import {
   isStarting,
   lineOf,
   positionIn,
+  requestedAt,
   type ViewContext,
 } from '@kimo/api';
 import { type Collection, INSTANCES } from '@kimo/kube';
 import { Watches } from '@kimo/service';
 import { ledgerName } from './ledger';
+import { Pace } from './pace';
 
 /** The instance cache, with the look-ups that admission and queueing need. */
 @Injectable()
 export class Instances {
   readonly all: Collection<ChallengeInstance>;
+  readonly pace: Pace = new Pace();
   /** By line and name. Sorting once for each change keeps a long queue from costing its square. */
   private readonly positions = new Map<string, ReadonlyMap<string, number>>();
 
@@ -35,6 +38,8 @@ export class Instances {
       },
     });
     this.all.onChange((instance, { before }) => {
+      if (instance.spec.team !== undefined && before?.spec.team === undefined)
+        this.pace.note(requestedAt(instance), Date.now());
       for (const state of [instance, before]) this.positions.delete((state && lineOf(state)) ?? '');
     });
   }

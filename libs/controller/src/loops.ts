@@ -11,6 +11,8 @@ export interface LoopSpec {
   readonly keys: () => Iterable<string>;
   /** Gets a name, never an event, so it works everything out from the present state. */
   readonly reconcile: (key: string) => Promise<WakeAt>;
+  /** Whether somebody waits for this key, so that it goes ahead of the rest on a start or a takeover. */
+  readonly isUrgent?: (key: string) => boolean;
   readonly concurrency?: number;
 }
 
@@ -42,13 +44,15 @@ const QUIET_CONFLICTS = 8;
 /** Runs reconcilers over this replica's share of the keys, once every cache is in sync. */
 @Injectable()
 export class Loops implements OnApplicationBootstrap, BeforeApplicationShutdown {
+  private readonly starters: (() => void)[] = [];
+
   constructor(
     private readonly watches: Watches,
     private readonly membership: Membership,
     private readonly log: Log,
   ) {}
 
-  add({ name, keys, reconcile, concurrency = 16 }: LoopSpec): Loop {
+  add({ name, keys, reconcile, isUrgent, concurrency = 16 }: LoopSpec): Loop {
     for (const result of ['success', 'conflict', 'error']) reconciles.inc({ loop: name, result }, 0);
     const queue = new WorkQueue({
       concurrency,
@@ -66,15 +70,18 @@ export class Loops implements OnApplicationBootstrap, BeforeApplicationShutdown 
     });
     queues.set(name, queue);
     const enqueueAll = (): void => {
-      for (const key of keys()) queue.add(key, 'backlog');
+      for (const key of keys()) queue.add(key, isUrgent?.(key) ? 'urgent' : 'backlog');
     };
     this.membership.onChange(enqueueAll);
-    void this.watches.synced().then(enqueueAll);
+    this.starters.push(() => {
+      queue.start();
+      enqueueAll();
+    });
     return { enqueue: (key) => queue.add(key), enqueueAt: (key, at) => queue.addAt(key, at), enqueueAll };
   }
 
   onApplicationBootstrap(): void {
-    void this.watches.synced().then(() => queues.forEach((queue) => queue.start()));
+    void this.watches.synced().then(() => this.starters.forEach((start) => start()));
   }
 
   async beforeApplicationShutdown(): Promise<void> {

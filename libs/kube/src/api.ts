@@ -21,6 +21,9 @@ export type Patch<T> = {
     | null;
 };
 
+/** In a patch's metadata, this ends the API server's record of who set which field, a large part of each write's cost. */
+export const UNTRACKED: object = { managedFields: [{}] };
+
 export interface DeleteOptions {
   /** Fail with 409 if the object has changed since it was read. */
   readonly ifUnchanged?: boolean;
@@ -39,7 +42,8 @@ interface Page<T> {
   items: T[] | null;
 }
 
-const PAGE_SIZE = 500;
+// Small enough that what a cache drops of a page is collected young.
+const PAGE_SIZE = 100;
 const asMetadata = (kind: string): string => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
 
 /** Uncached reads and writes of one kind. Every change to an existing object is version-checked. */

@@ -12,7 +12,7 @@ import {
   readyRevision,
   timestamp,
 } from '@kimo/api';
-import { isStale } from '@kimo/kube';
+import { isStale, UNTRACKED } from '@kimo/kube';
 
 // Each miss is another replica's claim. This many in a row means that the cache is far behind.
 const MAX_MISSES = 30;
@@ -39,7 +39,7 @@ export class Spares {
       const annotations = { [ANNOTATIONS.requestedAt]: now, [ANNOTATIONS.requestId]: requestId };
       try {
         return await this.instances.all.patch(spare, {
-          metadata: { labels, annotations },
+          metadata: { labels, annotations, ...UNTRACKED },
           spec: { ...spec, claimedAt: now },
         });
       } catch (error) {

@@ -29,7 +29,7 @@ it.each([
       throw new KubeError(422, 'Invalid', 'provided port is already allocated');
     return { ...draft, spec: { ...draft.spec, ports: [{ ...wanted, nodePort: wanted?.nodePort ?? 30_002 }] } };
   });
-  const before = { name: 'http', protocol: 'http', host: 'ctf.example', port: 30_001, connect: '' } as const;
+  const before = { name: 'http', protocol: 'http', host: 'ctf.example', port: 30_001, url: '', connect: '' } as const;
   const instance = anInstance({ status: { endpoints: [before] } });
   const { wiring } = await network.provide({ instance, revision: 'web-1', blueprint });
   expect(wiring.endpoints).toMatchObject([{ port }]);

@@ -1,36 +1,61 @@
 import { Injectable } from '@nestjs/common';
 import { Instances } from '@kimo/admission';
-import { type ChallengeInstance, FINALIZER, holdsSlot, isReleased, LABELS, RELEASED, withCondition } from '@kimo/api';
-import { Catalog, Outbox, type WakeAt } from '@kimo/controller';
+import {
+  type ChallengeInstance,
+  FINALIZER,
+  holdsSlot,
+  isLive,
+  isReleased,
+  type KubeObject,
+  LABELS,
+  RELEASED,
+  withCondition,
+} from '@kimo/api';
+import { Catalog, type Loop, Loops, Outbox, type WakeAt } from '@kimo/controller';
+import type { Collection } from '@kimo/kube';
 import { Children, childrenOf } from './children';
 import { together } from './converge';
 import { Deployer } from './deployer';
 
+function standing<T extends KubeObject>(cache: Collection<T>, instance: ChallengeInstance): T[] {
+  return childrenOf(cache, instance).filter(({ metadata }) => !metadata.deletionTimestamp);
+}
+
 /** Removes the workload of an instance that is over. It never waits for NATS; only the finalizer does. */
 @Injectable()
 export class Teardown {
+  /** The API server frees addresses one at a time. In a loop of its own, that holds up no start and no expiry. */
+  private readonly clearing: Loop;
+
   constructor(
+    loops: Loops,
     private readonly children: Children,
     private readonly deployer: Deployer,
     private readonly instances: Instances,
     private readonly catalog: Catalog,
     private readonly outbox: Outbox,
-  ) {}
+  ) {
+    // Each pass of `run` asks again, so there is nothing to recall after a takeover.
+    this.clearing = loops.add({
+      name: 'clearing',
+      keys: () => [],
+      reconcile: (name) => this.clear(name),
+      concurrency: 2,
+    });
+  }
 
   async run(instance: ChallengeInstance): Promise<WakeAt> {
     const { metadata, spec, status } = instance;
     const isCounted = !isReleased(instance) && holdsSlot(this.catalog.templates.get(spec.templateRef), instance);
+    const { deployments, pods, made } = this.children;
     if (isCounted) await this.deployer.remove(instance, 'all');
-    await together(
-      this.children.made.flatMap((cache) =>
-        childrenOf(cache, instance).flatMap((child) => (child.metadata.deletionTimestamp ? [] : [cache.delete(child)])),
-      ),
-    );
-    const { deployments, pods } = this.children;
+    else await together(standing(deployments, instance).map((deployment) => deployments.delete(deployment)));
+    const isCleared = made.every((cache) => standing(cache, instance).length === 0);
+    if (!isCleared) this.clearing.enqueue(metadata.name);
     if (childrenOf(deployments, instance).length + childrenOf(pods, instance).length > 0) return undefined;
     if (isCounted && (await this.hasWorkload(instance))) return Date.now() + 250;
     const finalizers = metadata.finalizers?.filter((name) => name !== FINALIZER) ?? [];
-    const mayGo = metadata.deletionTimestamp !== undefined && this.outbox.isFlushed(instance);
+    const mayGo = metadata.deletionTimestamp !== undefined && isCleared && this.outbox.isFlushed(instance);
     // Vanishing frees a place too, and saves this write.
     if (isCounted && !(mayGo && finalizers.length === 0)) {
       const released = { type: RELEASED, holds: true, reason: 'PodsGone' };
@@ -39,6 +64,15 @@ export class Teardown {
     } else if (mayGo && metadata.finalizers?.includes(FINALIZER)) {
       await this.instances.all.patch(instance, { metadata: { finalizers } });
     }
+    return undefined;
+  }
+
+  private async clear(name: string): Promise<WakeAt> {
+    const instance = this.instances.all.get(name);
+    if (!instance || isLive(instance)) return undefined;
+    // Only `run` knows whether a Deployment must go in the foreground.
+    const caches = this.children.made.filter((cache) => cache !== this.children.deployments);
+    await together(caches.flatMap((cache) => standing(cache, instance).map((child) => cache.delete(child))));
     return undefined;
   }
 

@@ -35,7 +35,10 @@ const ROUNDING = 1 + 1e-9;
 /** One that would not fit an empty namespace must not stand at the head of everybody's queue. */
 export function quotaAssessment(detail: string, blueprint: Blueprint): Assessment {
   const amounts = (part: string): string[][] =>
-    (new RegExp(`${part}: (\\S+)`).exec(detail)?.[1] ?? '').split(',').map((pair) => pair.split('='));
+    (new RegExp(`${part}: (\\S+)`).exec(detail)?.[1] ?? '')
+      .split(',')
+      .filter(Boolean)
+      .map((pair) => pair.split('='));
   const limits = new Map(amounts('limited').map(([name, amount]) => [name, amount]));
   const [requested, needs] = [amounts('requested'), quotaNeeds(blueprint)];
   const isTooLarge = requested.some(([name = '', amount]) => {

@@ -63,6 +63,21 @@ it('gives a spare neither events nor an expiry until it is claimed', () => {
   expect([kindsOf(claimed), claimed.status.expiresAt]).toEqual([['running'], timestamp(T0 + 1e7 + 600_000)]);
 });
 
+it('tells of a claim first, also when more has happened before it was recorded', () => {
+  const claimedAt = timestamp(T0);
+  const claim = (spec: object): ChallengeInstance =>
+    anInstance({ spec: { claimedAt, ...spec }, status: { ...seen('Running'), phase: 'Running' } });
+  const told = (instance: ChallengeInstance): string[] => kindsOf(projected(instance, T0 + 9_000));
+  expect(told(deleted(claim({}), T0 + 1_000))).toEqual(['running', 'deleted']);
+  expect(told(claim({ ttlOverride: '5s' }))).toEqual(['running', 'expired']);
+  expect(told(claim({ resetCount: 1 }))).toEqual(['running', 'reset', 'creating']);
+  const extended = projected(claim({ extendCount: 1, extendedAt: timestamp(T0 + 2_000) }), T0 + 9_000);
+  expect(extended.status.events).toMatchObject([
+    { kind: 'running', time: claimedAt, expiresAt: timestamp(T0 + 600_000) },
+    { kind: 'extended', expiresAt: timestamp(T0 + 602_000) },
+  ]);
+});
+
 it('restarts the start timeout on a reset, but only three times before the first Running', () => {
   const sinceAfter = (instance: ChallengeInstance, resetCount: number): string | undefined =>
     advance({ ...instance, spec: { ...instance.spec, resetCount } }, {}, T0 + 9_000).workload?.since;

@@ -30,7 +30,13 @@ export function isUp(phase: Phase | undefined): boolean {
   return phase === 'Running' || phase === 'Unhealthy' || phase === 'Expiring';
 }
 
-function phaseOf(instance: ChallengeInstance, status: InstanceStatus, expiry: number, now: number): Phase {
+function phaseOf(
+  instance: ChallengeInstance,
+  status: InstanceStatus,
+  expiry: number,
+  now: number,
+  isTold: boolean,
+): Phase {
   const { deletionTimestamp } = instance.metadata;
   // A deletion is stamped to the second. One that came well before the expiry stays a deletion, however late it is seen.
   const judgedAt = deletionTimestamp ? Math.min(now, Date.parse(deletionTimestamp) + 999) : now;
@@ -38,7 +44,7 @@ function phaseOf(instance: ChallengeInstance, status: InstanceStatus, expiry: nu
   if (deletionTimestamp) return 'Terminating';
   if (status.failure) return 'Failed';
   const state = status.workload?.state ?? 'Pending';
-  const wasUp = isUp(instance.status?.phase) && isAnnounced(instance);
+  const wasUp = isUp(instance.status?.phase) && isTold;
   return isUp(state) && wasUp && now >= expiry - WARNING_MS ? 'Expiring' : state;
 }
 
@@ -55,7 +61,7 @@ function explain(phase: Phase, { cutShort, failure, workload }: InstanceStatus):
   }
 }
 
-function withClockAndSpec(instance: ChallengeInstance, facts: Facts, now: number): InstanceStatus {
+function withClockAndSpec(instance: ChallengeInstance, facts: Facts, now: number, isTold: boolean): InstanceStatus {
   const { spec, status: before = {} } = instance;
   const status: InstanceStatus = { ...before, ...facts, extendCount: spec.extendCount, resetCount: spec.resetCount };
   if ((spec.resetCount ?? 0) > (before.resetCount ?? 0) && status.workload && status.workload.state !== 'Pending') {
@@ -70,7 +76,7 @@ function withClockAndSpec(instance: ChallengeInstance, facts: Facts, now: number
   if (!isSpare(instance))
     status.startedAt ??= spec.claimedAt ?? (status.workload?.state === 'Running' ? timestamp(now) : undefined);
   const expiry = expiryOf(spec, status);
-  const phase = phaseOf(instance, status, expiry, now);
+  const phase = phaseOf(instance, status, expiry, now, isTold);
   const { reason, message } = explain(phase, status);
   const [first] = status.endpoints ?? [];
   const endpoint = first && (first.protocol === 'http' ? first.url : `${first.host}:${first.port}`);
@@ -101,13 +107,26 @@ function eventsBetween(instance: ChallengeInstance, after: InstanceStatus): Even
   return after.phase === before.phase ? requests : [...requests, change];
 }
 
+/** A claim hands over a Running instance. That is told first, whatever has become of it before anybody looked. */
+function withClaimTold(instance: ChallengeInstance): ChallengeInstance {
+  const { claimedAt } = instance.spec;
+  const { status } = instance;
+  if (!claimedAt || status?.phase !== 'Running' || isAnnounced(instance) || isRefused(instance)) return instance;
+  const { templateRef, ttlOverride, notAfter } = instance.spec;
+  const expiry = expiryOf({ templateRef, ttlOverride, notAfter }, { ...status, startedAt: claimedAt });
+  const terms = { startedAt: claimedAt, expiresAt: Number.isFinite(expiry) ? timestamp(expiry) : undefined };
+  const event = { ...terms, time: claimedAt, phase: status.phase, kind: 'running', sequence: 1 } as const;
+  return { ...instance, status: { ...status, ...terms, sequence: 1, events: [event] } };
+}
+
 /**
  * The one place where a phase is decided. Each event is recorded in the status that causes it, so a single
  * version-checked write stores both or neither.
  */
-export function advance(instance: ChallengeInstance, facts: Facts, now: number): InstanceStatus {
-  if (instance.status && hasEnded(instance.status.phase)) return instance.status;
-  const status = withClockAndSpec(instance, facts, now);
+export function advance(stored: ChallengeInstance, facts: Facts, now: number): InstanceStatus {
+  if (stored.status && hasEnded(stored.status.phase)) return stored.status;
+  const instance = withClaimTold(stored);
+  const status = withClockAndSpec(instance, facts, now, isAnnounced(stored));
   const { phase = 'Pending', reason, message, startedAt, expiresAt, sequence = 0 } = status;
   const snapshot = { time: timestamp(now), phase, reason, message, startedAt, expiresAt };
   const events = eventsBetween(instance, status).map((kind, at) => ({

@@ -1,5 +1,5 @@
 import { ANNOTATIONS, type ChallengeInstance, instanceLabels, LABELS, teamKey, timestamp } from '@kimo/api';
-import { collectionPath, INSTANCES, type Lease, LEASES, NAMESPACES } from '@kimo/kube';
+import { collectionPath, INSTANCES, type Lease, LEASES, NAMESPACES, UNTRACKED } from '@kimo/kube';
 import { type Bench, WARM } from '../bench';
 import { repeat, timed } from '../turns';
 
@@ -34,7 +34,7 @@ export async function directClaims({ rig }: Bench, count: number): Promise<numbe
       const spec = { ...copy.spec, team, player: `${team}-player`, claimedAt: now };
       const labels = { ...instanceLabels(copy.metadata.name, spec), [LABELS.spare]: null };
       const annotations = { [ANNOTATIONS.requestedAt]: now, [ANNOTATIONS.requestId]: copy.metadata.uid };
-      await instances.patch(copy, { metadata: { labels, annotations }, spec });
+      await instances.patch(copy, { metadata: { labels, annotations, ...UNTRACKED }, spec });
       await leases.create({ metadata: copyOf(ledger, `team-${teamKey(team)}`) });
     }),
   );
