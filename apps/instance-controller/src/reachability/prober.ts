@@ -1,8 +1,8 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { type ChallengeInstance, type Endpoint, type Finding, formatDuration, isRouted } from '@kimo/api';
 import { resetOf, type Subject } from '../build/subject';
 import { InstanceSettings } from '../instance-settings';
+import { keepTrying } from './keep-trying';
 import { type Door, knock } from './knock';
 
 interface Probe {
@@ -62,12 +62,11 @@ export class Prober {
 
   private async run(doors: readonly Door[]): Promise<Finding> {
     const deadline = Date.now() + this.settings.probeTimeoutMs;
-    const answers = async (door: Door): Promise<boolean> => {
-      // Quick for one start, and gentler the more of them share the processor.
-      for (; Date.now() < deadline; await delay(Math.min(200, 10 + 5 * this.running)))
-        if (await knock(door).catch(() => false)) return true;
-      return false;
-    };
+    // Quick for one start, and gentler the more of them share the processor.
+    const pauseMs = (): number => Math.min(200, 10 + 10 * this.running);
+    // A node sends only a few refusals a second, and drops the other attempts. A router always answers.
+    const answers = (door: Door): Promise<boolean> =>
+      keepTrying(() => knock(door), { deadline, pauseMs, overlap: !door.routed });
     this.running++;
     const results = await Promise.all(doors.map(answers));
     this.running--;
