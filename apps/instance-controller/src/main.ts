@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { Instances, Ledgers } from '@kimo/admission';
@@ -34,9 +33,6 @@ import { Triggers } from './triggers';
   ],
 })
 class InstanceControllerModule {}
-
-// Most of this heap is cache. Left alone, V8 lets it grow to four times that before it collects.
-setFlagsFromString('--heap-growing-percent=30');
 
 runService('instance-controller', InstanceControllerModule, async (root, options) => {
   const app = await NestFactory.createMicroservice(root, {

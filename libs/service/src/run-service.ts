@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import { setFlagsFromString } from 'node:v8';
 import type { DynamicModule, INestApplicationContext, NestApplicationOptions, Type } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { messageOf } from '@kimo/api';
@@ -18,6 +19,8 @@ const withoutServers: Launch = (root, options) => NestFactory.createApplicationC
 
 /** The whole life of a service's process. This is the only reader of `process.env`. */
 export function runService(service: string, module: Type, launch: Launch = withoutServers): void {
+  // Left alone, V8 lets a heap grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=30');
   start(service, module, launch).catch((error: unknown) => {
     new Log(service, 'error').error(`cannot start: ${messageOf(error)}`);
     process.exit(1);

@@ -6,6 +6,8 @@ export interface Route {
   readonly path: string;
   readonly authorization?: string;
   readonly body?: Readonly<Record<string, unknown>>;
+  /** A field of the body for which empty text is no mistake. */
+  readonly mayBeEmpty?: string;
   /** The query parameter that it reads. */
   readonly query?: string;
 }
@@ -47,7 +49,8 @@ const BODY_FAULTS: readonly Spoil[] = [
   (route, random) => wire(route, { body: JSON.stringify(random.pick([null, 7, 'text', [], [route.body]])) }),
   (route, random) => {
     const field = random.pick(Object.keys(route.body ?? {}));
-    return wire(route, { body: JSON.stringify({ ...route.body, [field]: random.pick(WRONG_VALUES) }) });
+    const wrong = WRONG_VALUES.filter((value) => value !== '' || field !== route.mayBeEmpty);
+    return wire(route, { body: JSON.stringify({ ...route.body, [field]: random.pick(wrong) }) });
   },
   (route, random) => {
     const field = random.pick(Object.keys(route.body ?? {}));

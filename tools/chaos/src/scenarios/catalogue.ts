@@ -34,9 +34,9 @@ export const SCENARIOS: Readonly<Record<string, Scenario>> = {
   'nats-outage': scenario((world) => natsOutage(world, { instances: 20, ttlSeconds: 30, downMs: 60_000 }), {
     'workloads go within 5 s of their expiry': ({ slowestRemovalMs }) => slowestRemovalMs <= 5_000,
   }),
-  garbage: scenario((world, { seed }) => garbage(world, { requests: 10_000, seed }), {
-    // The heap first grows to its working size.
-    'memory grows by at most a tenth after the first 4,000': ({ gateway, adapter }) =>
+  garbage: scenario((world, { seed }) => garbage(world, { requests: 30_000, seed }), {
+    // The heap first grows to its working size, and the cache of refused tokens fills.
+    'memory grows by at most a tenth after the first 12,000': ({ gateway, adapter }) =>
       [gateway, adapter].every(
         ({ residentMib }) => (residentMib.at(-1) ?? NaN) <= 1.1 * Math.max(...residentMib.slice(0, 3)),
       ),

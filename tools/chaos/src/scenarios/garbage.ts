@@ -38,7 +38,7 @@ const gatewayRoutes = (player: string, admin: string): Route[] => [
 const rctfForm = { rctfAuthToken: PROTOCOL_SECRET, teamId: 'red', challengeIntegrationId: template };
 const adapterRoutes = (admin: string): Route[] => [
   ...under('/api/v1', admin, [
-    { method: 'POST', path: '/flags/verify', body: { template, team: 'red', flag: 'flag{x}' } },
+    { method: 'POST', path: '/flags/verify', body: { template, team: 'red', flag: 'flag{x}' }, mayBeEmpty: 'flag' },
     { method: 'GET', path: '/events' },
   ]),
   ...under('/chall-manager/api/v1', `Basic ${btoa(`ctfd:${PROTOCOL_SECRET}`)}`, [

@@ -26,6 +26,8 @@ interface Crd {
 
 const CRDS = collectionPath({ apiVersion: 'apiextensions.k8s.io/v1', kind: '', plural: 'customresourcedefinitions' });
 
+const RELAUNCH = { attempts: 5, patienceMs: 40_000 };
+
 const AUDIT_POLICY = {
   apiVersion: 'audit.k8s.io/v1',
   kind: 'Policy',
@@ -58,7 +60,8 @@ export class ControlPlane {
     const credentials = await writeCredentials(workspace, server, placement.serviceCidr.replace(/0\/\d+$/, '1'));
     const plane = new ControlPlane(workspace, placement, options, credentials);
     plane.startEtcd();
-    await plane.startApiServer();
+    plane.launchApiServer();
+    await workspace.until('the API server', () => plane.readiness());
     await plane.establish(options.manifests ?? []);
     plane.startControllerManager();
     return plane;
@@ -81,7 +84,7 @@ export class ControlPlane {
       restartApiServer: async (down = 0) => {
         await this.apiServer?.kill();
         await (typeof down === 'number' ? delay(down) : down());
-        await this.startApiServer();
+        await this.relaunchApiServer();
       },
       compactEtcd: async () => {
         await this.workspace.run([...this.placement.enter, ...jobCommand('compact', this.etcdUrl)]);
@@ -114,7 +117,28 @@ export class ControlPlane {
     });
   }
 
-  private async startApiServer(): Promise<void> {
+  private readiness(): Promise<string> {
+    return this.client.text({ method: 'GET', path: '/readyz' });
+  }
+
+  /**
+   * A client that creates a Service during the start can make the first check of NodePorts lose a race. The server then
+   * never becomes ready, and exits after a minute for its supervisor to start it again.
+   */
+  private async relaunchApiServer(): Promise<void> {
+    for (let attempt = 1; attempt <= RELAUNCH.attempts; attempt++) {
+      this.launchApiServer();
+      const giveUpAt = Date.now() + RELAUNCH.patienceMs;
+      const outcome = await this.workspace.until('the API server', () =>
+        Date.now() > giveUpAt ? 'stuck' : this.readiness(),
+      );
+      if (outcome !== 'stuck') return;
+      await this.apiServer?.kill();
+    }
+    throw new Error(`The API server did not become ready in ${RELAUNCH.attempts} starts.`);
+  }
+
+  private launchApiServer(): void {
     const { address, ports, serviceCidr, apiServerFlags } = this.placement;
     const { cert, key, serviceAccountKey, tokens } = this.credentials;
     this.apiServer = this.launch('kube-apiserver', {
@@ -142,7 +166,6 @@ export class ControlPlane {
       'audit-policy-file': this.auditLog && this.workspace.write('audit-policy.json', AUDIT_POLICY),
       ...apiServerFlags,
     });
-    await this.workspace.until('the API server', () => this.client.text({ method: 'GET', path: '/readyz' }));
   }
 
   private async establish(crds: readonly object[]): Promise<void> {
