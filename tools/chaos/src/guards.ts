@@ -4,7 +4,7 @@ import { bundleOf, type Service, type Stack } from '@kimo/stack';
 
 interface Guard {
   readonly service: Service;
-  /** The guard as it stands in the bundle, and what takes its place. */
+  /** The guard as it stands in the bundle, which may rename variables, and what takes its place. */
   readonly code: string;
   readonly without: string;
 }
@@ -14,15 +14,23 @@ export const GUARDS = {
   'version-check': { service: 'gateway', code: 'resourceVersion: metadata.resourceVersion', without: '' },
   cap: { service: 'instance-controller', code: '!holdsSlot(template, instance)', without: 'false' },
   finalizer: { service: 'instance-controller', code: '&& this.outbox.isFlushed(instance)', without: '' },
-  order: { service: 'backend-adapter', code: 'first.value.done >= event.data.sequence - 1', without: 'true' },
+  order: { service: 'backend-adapter', code: '.done >= event.data.sequence - 1', without: '.done >= 0' },
 } as const satisfies Record<string, Guard>;
 
-/** Restarts a service from a temporary copy of its bundle that lacks one guard. */
-export async function removeGuard(stack: Stack, name: keyof typeof GUARDS): Promise<void> {
+export type GuardName = keyof typeof GUARDS;
+
+/** The text of a service's bundle, less one guard. */
+export function bundleWithout(name: GuardName): string {
   const { service, code, without } = GUARDS[name];
   const parts = readFileSync(bundleOf(service), 'utf8').split(code);
   if (parts.length !== 2) throw new Error(`The ${service} has \`${code}\` ${parts.length - 1} times, not once.`);
+  return parts.join(without);
+}
+
+/** Restarts a service from a temporary copy of its bundle that lacks one guard. */
+export async function removeGuard(stack: Stack, name: GuardName): Promise<void> {
   const bundle = join(mkdtempSync(join(stack.dir, 'mutant-')), 'main.mjs');
-  writeFileSync(bundle, parts.join(without));
-  await Promise.all(stack.replicas(service).map((replica) => Object.assign(replica, { bundle }).restart()));
+  writeFileSync(bundle, bundleWithout(name));
+  const replicas = stack.replicas(GUARDS[name].service);
+  await Promise.all(replicas.map((replica) => Object.assign(replica, { bundle }).restart()));
 }

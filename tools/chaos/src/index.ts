@@ -1,5 +1,5 @@
 export { KINDS_OF_FAULT } from './faults';
-export { removeGuard } from './guards';
+export { bundleWithout, type GuardName, GUARDS, removeGuard } from './guards';
 export { garbage } from './scenarios/garbage';
 export { natsOutage } from './scenarios/nats-outage';
 export { crowdedCap, parallelStarts } from './scenarios/races';

@@ -6,7 +6,7 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { type Stack, startStack } from '@kimo/stack';
 import { scratchDir, WebhookReceiver, World } from '@kimo/testing';
 import { BREACHES, type RunRecord } from './checker/record';
-import { GUARDS, removeGuard } from './guards';
+import { type GuardName, GUARDS, removeGuard } from './guards';
 import { SCENARIOS } from './scenarios/catalogue';
 import { CHAOS_STACK } from './set-up';
 
@@ -14,7 +14,7 @@ interface Options {
   readonly seed: number;
   readonly lifetimes: number;
   readonly faults: number;
-  readonly without?: keyof typeof GUARDS;
+  readonly without?: GuardName;
 }
 
 const say = (line: string): void => console.error(`${new Date().toISOString().slice(11, 19)} ${line}`);

@@ -1,4 +1,13 @@
-import { CHAOS_STACK, KINDS_OF_FAULT, parallelStarts, removeGuard, soak } from '@kimo/chaos';
+import {
+  bundleWithout,
+  CHAOS_STACK,
+  type GuardName,
+  GUARDS,
+  KINDS_OF_FAULT,
+  parallelStarts,
+  removeGuard,
+  soak,
+} from '@kimo/chaos';
 import { useKimo } from '@kimo/testing';
 
 const world = useKimo(CHAOS_STACK);
@@ -13,6 +22,10 @@ it('keeps every promise through one fault of each kind', async () => {
     expect([count, figures[count]]).not.toEqual([count, 0]);
   expect(world.stack.replicas().filter(({ isRunning }) => !isRunning)).toEqual([]);
 }, 900_000);
+
+it.each(Object.keys(GUARDS) as GuardName[])('finds the %s guard in its bundle', (name) => {
+  expect(bundleWithout(name).includes(GUARDS[name].code)).toBe(false);
+});
 
 it('is caught when a gateway has no quota check', async () => {
   await removeGuard(world.stack, 'quota');

@@ -46,16 +46,19 @@ export async function natsOutage(
         if (status?.phase === 'Expired' && !withWorkload.has(name) && !lateness.has(name))
           lateness.set(name, Date.now() - Date.parse(status.expiresAt ?? ''));
       }
-      return started.every(({ view }) => lateness.has(view?.name ?? ''));
+      const held = new Set(stored.map(({ metadata }) => metadata.name));
+      return started.every(({ view }) => view && (lateness.has(view.name) || !held.has(view.name)));
     },
     { timeoutMs: ttlSeconds * 1_000 + 90_000 },
   );
   await delay(Math.max(0, downAt + downMs - Date.now()));
 
   const before = expired();
+  // One that has vanished took its events along, which is for the checker to report.
+  const owed = (await world.instances.list()).length;
   await nats.start();
   const upAt = Date.now();
-  await until(() => expired() === instances);
+  await until(() => expired() >= owed);
   const figures = {
     endedDuringOutage: lateness.size,
     slowestRemovalMs: Math.max(...lateness.values()),
