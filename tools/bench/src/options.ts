@@ -12,8 +12,8 @@ const SIZES = {
   seconds: [3, 'reads: the length of a turn'],
   small: [500, 'reads, scale: live instances to begin with'],
   large: [5_000, 'scale: live instances to grow to'],
-  expiries: [300, 'scale: instances that expire'],
-  expiryRate: [20, 'scale: how many of them expire each second'],
+  expiries: [300, 'scale: instances that expire steadily, and again in a wave'],
+  expiryRate: [20, 'scale: how many expire each second of the wave'],
 } as const;
 
 export type Options = Readonly<Record<keyof typeof SIZES, number>> & {
@@ -48,7 +48,7 @@ export function optionsOf(command: Command, args: readonly string[]): Options {
   const options = command.parse(args, { from: 'user' }).opts<Options>();
   if (options.only.includes('scale')) {
     if (options.large <= options.small) command.error('error: --large must be more than --small.');
-    if (options.expiries > options.large) command.error('error: --expiries must be at most --large.');
+    if (2 * options.expiries > options.large) command.error('error: --expiries must be at most half of --large.');
   }
   return options;
 }

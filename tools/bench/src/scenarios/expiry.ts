@@ -1,4 +1,5 @@
-import { type InstanceView, LABELS } from '@kimo/api';
+import { setTimeout as delay } from 'node:timers/promises';
+import { type InstanceView, LABELS, WARNING_MS } from '@kimo/api';
 import { Collection } from '@kimo/kube';
 import type { Bench } from '../bench';
 import type { Row } from '../report';
@@ -8,7 +9,8 @@ import { repeat } from '../turns';
 const LOOK_MS = 10;
 
 /** An instance has expired when its Deployment is deleted and the platform has the event, whichever is later. */
-export async function expiry({ rig, teams, options: { expiries, expiryRate } }: Bench): Promise<Row[]> {
+export async function expiry({ rig, teams, options: { expiries } }: Bench, perSecond: number): Promise<Row[]> {
+  await rig.calm();
   const live = teams.holdings.length;
   const [removedAt, toldAt] = [new Map<string, number>(), new Map<string, number>()];
   const note = (times: Map<string, number>, name = ''): unknown => times.has(name) || times.set(name, Date.now());
@@ -26,17 +28,19 @@ export async function expiry({ rig, teams, options: { expiries, expiryRate } }: 
   void deployments.run(done.signal);
   try {
     await rig.until('the watch of Deployments', () => deployments.watching);
-    // Time enough to give each its expiry before the first is due.
-    const firstAt = Date.now() + 3_000 + 20 * expiries;
+    // Each is warned of in its own time, as at an event, and setting them up is over before the first is due.
+    const firstAt = Date.now() + WARNING_MS + 20 * expiries;
     const doomed = teams.holdings.splice(-expiries);
     const views = await repeat(doomed.length, 8, async (at) => {
-      const ttl = `${Math.max(1_000, Math.round(firstAt + (at * 1_000) / expiryRate - Date.now()))}ms`;
+      const ttl = `${Math.round(firstAt + (at * 1_000) / perSecond - Date.now())}ms`;
       const { status, body } = await rig.admin.patch<InstanceView>(`/instances/${doomed[at]?.view.name}/extend`, {
         ttl,
       });
       if (status !== 200) throw new Error(`An admin could not set a ttl: ${JSON.stringify(body)}`);
       return body;
     });
+    if (Date.now() > firstAt) throw new Error('The first expiry was due before the last had been set.');
+    await delay(firstAt - Date.now());
     const cpu = rig.cpu();
     await rig.until('the expiries', () => views.every(({ name }) => removedAt.has(name) && toldAt.has(name)));
     const lateness = (times: Map<string, number>): number[] =>
@@ -48,12 +52,12 @@ export async function expiry({ rig, teams, options: { expiries, expiryRate } }: 
     );
     return [
       {
-        measure: `Expiry at ${live} live, ${expiryRate} a second, p99 delay`,
+        measure: `Expiry at ${live} live, ${perSecond} a second, p99 delay`,
         nodes: 'simulated',
         unit: 'ms',
         kimo: p99,
         target: { text: 'at most 1,000 ms', met: p99 <= 1_000 && Math.min(...removed, ...told) >= 0 },
-        detail: { removed, told, cpuSeconds: cpu() },
+        detail: { removed, told, ms: Date.now() - firstAt, cpuSeconds: cpu() },
       },
     ];
   } finally {

@@ -4,6 +4,9 @@ import { expiry } from './expiry';
 import { growTo, slowdown, type Speeds, speeds } from './growth';
 import { peaks, restarts } from './restart';
 
+// Each second, of 5,000 instances that live for 30 minutes.
+const STEADY_EXPIRIES = 3;
+
 export interface SmallScale {
   readonly speeds: Speeds;
   readonly peaks: Readonly<Record<string, number>>;
@@ -24,7 +27,7 @@ export async function* atLargeScale(bench: Bench, small: SmallScale): AsyncGener
   rig.say('  restarts');
   yield* await restarts(bench);
   rig.say('  expiry');
-  yield* await expiry(bench);
+  for (const perSecond of [STEADY_EXPIRIES, options.expiryRate]) yield* await expiry(bench, perSecond);
   const after = peaks(bench);
   for (const [service, peak] of Object.entries(before)) {
     const kimo = Math.max(peak, after[service] ?? 0);
