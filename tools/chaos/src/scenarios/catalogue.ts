@@ -32,6 +32,8 @@ export const SCENARIOS: Readonly<Record<string, Scenario>> = {
     'every team is served': ({ served }) => served === 50,
   }),
   'nats-outage': scenario((world) => natsOutage(world, { instances: 20, ttlSeconds: 30, downMs: 60_000 }), {
+    'all 20 expire during the outage, and are told of after it': ({ endedDuringOutage, expiredEventsAfterwards }) =>
+      endedDuringOutage === 20 && expiredEventsAfterwards === 20,
     'workloads go within 5 s of their expiry': ({ slowestRemovalMs }) => slowestRemovalMs <= 5_000,
   }),
   garbage: scenario((world, { seed }) => garbage(world, { requests: 30_000, seed }), {
