@@ -87,6 +87,11 @@ services:
     build: { context: ., args: { SERVICE: fence-controller } }
     command: [--env-file=/state/fence-controller.env, /app/dist/service/main.mjs]
 
+  check-controller:
+    <<: *service
+    build: { context: ., args: { SERVICE: check-controller } }
+    command: [--env-file=/state/check-controller.env, /app/dist/service/main.mjs]
+
 volumes:
   k3s-data:
   k3s-identity:

@@ -92,6 +92,14 @@ spec:
                   x-kubernetes-validations:
                     - rule: self == oldSelf
                       message: cannot change once it is set
+                teamName:
+                  type: string
+                  maxLength: 256
+                  description: The team's name, for people to read. Never used as identity.
+                playerName:
+                  type: string
+                  maxLength: 256
+                  description: The player's name, for people to read. Never used as identity.
                 ttlOverride:
                   type: string
                   maxLength: 64
@@ -124,6 +132,12 @@ spec:
                 preview:
                   type: boolean
                   description: "An admin's trial run: hidden from players, outside the team's quota, and alive while the template is closed."
+                checkRevision:
+                  type: string
+                  description: Makes this the hidden instance of a check, and names the ControllerRevision that it runs.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: cannot change once it is set
                 claimedAt:
                   type: string
                   maxLength: 40
@@ -227,7 +241,56 @@ spec:
                       connect:
                         type: string
                         description: "What a player pastes: the URL, or a command."
+                      ticket:
+                        type: string
+                        description: The line that a player sends first to the router's TCP port, to choose this endpoint.
                   description: Every public address.
+                routing:
+                  type: object
+                  required:
+                    - ports
+                    - startTimeout
+                  properties:
+                    ports:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - container
+                          - containerPort
+                          - serviceAddress
+                        properties:
+                          name:
+                            type: string
+                            description: The name of the port, as in endpoints.
+                          container:
+                            type: string
+                            description: The container that listens.
+                          containerPort:
+                            type: integer
+                            minimum: 1
+                            maximum: 65535
+                            description: The port that the container and its Service listen on.
+                          serviceAddress:
+                            type: string
+                            description: The cluster IP address of the port's Service.
+                      description: The ports that the router carries.
+                    startTimeout:
+                      type: string
+                      description: How long the router holds a connection while the instance starts or wakes.
+                    idleTimeout:
+                      type: string
+                      description: How long the instance may have no connection before it sleeps.
+                    captureBytes:
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
+                      description: How many bytes of traffic the router captures.
+                  description: What the router needs in order to carry connections to the instance.
+                asleep:
+                  type: boolean
+                  description: Whether the pods were removed after idleTimeout. The next connection brings them back.
                 startedAt:
                   type: string
                   maxLength: 40
@@ -304,6 +367,9 @@ spec:
                       connect:
                         type: string
                         description: "What a player pastes: the URL, or a command."
+                      ticket:
+                        type: string
+                        description: The line that a player sends first to the router's TCP port, to choose this endpoint.
                   description: The addresses in the pods' variables, if the instance has moved to another host since.
                 templateRevision:
                   type: string

@@ -199,6 +199,260 @@ spec:
                 prePull:
                   type: boolean
                   description: Pulls the images now, on every node that may run the template, so that no start waits for a pull.
+                idleTimeout:
+                  type: string
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: self.matches(r'^([0-9]{1,6}(\.[0-9]{1,6})?(ms|s|m|h)){1,4}$') && duration(self) >= duration('1ms')
+                      message: must be a duration such as 90s or 1h30m, above zero
+                  description: Removes the pods of an instance that has had no connection for this long, until the next connection.
+                capture:
+                  type: object
+                  properties:
+                    maxBytes:
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$
+                      minimum: 0
+                      x-kubernetes-int-or-string: true
+                      description: "The most traffic that is kept for one instance. Default: 5Mi."
+                  description: Keeps the bytes of players' connections. Needs the router.
+                check:
+                  type: object
+                  properties:
+                    image:
+                      type: string
+                      maxLength: 512
+                      description: The solver's image. The template is not ready without it.
+                    imagePullPolicy:
+                      type: string
+                      enum:
+                        - Always
+                        - IfNotPresent
+                        - Never
+                      description: "When the image is pulled. Default: as in a Pod."
+                    command:
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 32768
+                      maxItems: 128
+                      description: Replaces the image's entry point.
+                    args:
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 32768
+                      maxItems: 128
+                      description: Replaces the image's arguments.
+                    env:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[-._a-zA-Z][-._a-zA-Z0-9]*$
+                            description: The name of the variable.
+                          value:
+                            type: string
+                            maxLength: 32768
+                            description: Its value. $(NAME) expands to an earlier variable, the flag variable or a KIMO_ENDPOINT_ variable.
+                          valueFrom:
+                            type: object
+                            properties:
+                              secretKeyRef:
+                                type: object
+                                required:
+                                  - name
+                                  - key
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of an object in the same namespace.
+                                  key:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[-._a-zA-Z0-9]+$
+                                    description: The key within the object.
+                                  optional:
+                                    type: boolean
+                                    description: Start even if the object or the key is missing.
+                                description: A key of a Secret.
+                              configMapKeyRef:
+                                type: object
+                                required:
+                                  - name
+                                  - key
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                    description: The name of an object in the same namespace.
+                                  key:
+                                    type: string
+                                    maxLength: 253
+                                    pattern: ^[-._a-zA-Z0-9]+$
+                                    description: The key within the object.
+                                  optional:
+                                    type: boolean
+                                    description: Start even if the object or the key is missing.
+                                description: A key of a ConfigMap.
+                              fieldRef:
+                                type: object
+                                required:
+                                  - fieldPath
+                                properties:
+                                  apiVersion:
+                                    type: string
+                                    maxLength: 16
+                                    description: "The version of the schema that fieldPath is written in. Default: v1."
+                                  fieldPath:
+                                    type: string
+                                    maxLength: 512
+                                    description: A field of the pod, such as status.podIP.
+                                description: A field of the pod.
+                              resourceFieldRef:
+                                type: object
+                                required:
+                                  - resource
+                                properties:
+                                  containerName:
+                                    type: string
+                                    maxLength: 63
+                                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                                    description: "The container to read. Default: this one."
+                                  resource:
+                                    type: string
+                                    maxLength: 128
+                                    description: A request or a limit, such as limits.memory.
+                                  divisor:
+                                    anyOf:
+                                      - type: integer
+                                      - type: string
+                                    pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$
+                                    minimum: 0
+                                    x-kubernetes-int-or-string: true
+                                    description: "The unit of the result. Default: 1."
+                                description: A request or a limit of the container.
+                            description: Where its value comes from, instead of value.
+                      maxItems: 256
+                      description: Environment variables, as in a Pod.
+                    files:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - path
+                        properties:
+                          path:
+                            type: string
+                            maxLength: 1024
+                            pattern: ^(/[^/:]+)+/?$
+                            description: Where the file appears. It is read-only and belongs to root.
+                          content:
+                            type: string
+                            maxLength: 131072
+                            description: Its text. $(FLAG) expands to the flag.
+                          configMapKeyRef:
+                            type: object
+                            required:
+                              - name
+                              - key
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                description: The name of an object in the same namespace.
+                              key:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                description: The key within the object.
+                              optional:
+                                type: boolean
+                                description: Start even if the object or the key is missing.
+                            description: A key of a ConfigMap, instead of content.
+                          secretKeyRef:
+                            type: object
+                            required:
+                              - name
+                              - key
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                                description: The name of an object in the same namespace.
+                              key:
+                                type: string
+                                maxLength: 253
+                                pattern: ^[-._a-zA-Z0-9]+$
+                                description: The key within the object.
+                              optional:
+                                type: boolean
+                                description: Start even if the object or the key is missing.
+                            description: A key of a Secret, instead of content.
+                          mode:
+                            type: integer
+                            minimum: 0
+                            maximum: 511
+                            description: "Its permission bits, such as 0555 in YAML or 365 in JSON. Default: 0444."
+                      maxItems: 64
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - path
+                      description: Files to mount.
+                    resources:
+                      type: object
+                      properties:
+                        requests:
+                          type: object
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                          description: "What the scheduler reserves. Default: 10m cpu, 32Mi memory, 16Mi ephemeral-storage."
+                        limits:
+                          type: object
+                          additionalProperties:
+                            anyOf:
+                              - type: integer
+                              - type: string
+                            pattern: ^([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][0-9]{1,2})?$
+                            minimum: 0
+                            x-kubernetes-int-or-string: true
+                          description: "What the container may use. Default: 500m cpu, 256Mi memory, 256Mi ephemeral-storage."
+                      description: Requests and limits, as in a Pod.
+                    timeout:
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self.matches(r'^([0-9]{1,6}(\.[0-9]{1,6})?(ms|s|m|h)){1,4}$') && duration(self) >= duration('1ms')
+                          message: must be a duration such as 90s or 1h30m, above zero
+                      description: "How long the solver may run. Default: 2m."
+                    every:
+                      type: string
+                      maxLength: 64
+                      x-kubernetes-validations:
+                        - rule: self.matches(r'^([0-9]{1,6}(\.[0-9]{1,6})?(ms|s|m|h)){1,4}$') && duration(self) >= duration('1ms')
+                          message: must be a duration such as 90s or 1h30m, above zero
+                      description: "How often the check is repeated. Default: once for each revision."
+                    gate:
+                      type: boolean
+                      description: Gives players a revision only after it has passed the check.
+                  description: A solver that proves that the challenge can be solved.
                 network:
                   type: object
                   properties:
@@ -363,6 +617,9 @@ spec:
                             maxLength: 253
                             pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                             description: A fixed public host name. A name without a dot gets KIMO_DOMAIN appended. Shared mode only.
+                          direct:
+                            type: boolean
+                            description: Gives the port a NodePort even when the router could carry it, for a client such as ssh.
                       maxItems: 32
                       x-kubernetes-list-type: map
                       x-kubernetes-list-map-keys:
@@ -779,6 +1036,9 @@ spec:
                               maxLength: 253
                               pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                               description: A fixed public host name. A name without a dot gets KIMO_DOMAIN appended. Shared mode only.
+                            direct:
+                              type: boolean
+                              description: Gives the port a NodePort even when the router could carry it, for a client such as ssh.
                         maxItems: 32
                         x-kubernetes-list-type: map
                         x-kubernetes-list-map-keys:
@@ -1174,6 +1434,40 @@ spec:
                         type: string
                       description: The start of the UID of each node that has pulled every image.
                   description: The progress of prePull.
+                check:
+                  type: object
+                  required:
+                    - result
+                    - revision
+                    - finishedAt
+                    - message
+                  properties:
+                    result:
+                      type: string
+                      enum:
+                        - Passed
+                        - Failed
+                        - Error
+                      description: Error means that the solver could not be run, and says nothing about the challenge.
+                    revision:
+                      type: string
+                      description: The ControllerRevision that was checked.
+                    finishedAt:
+                      type: string
+                      maxLength: 40
+                      pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                      format: date-time
+                      description: When the check finished.
+                    message:
+                      type: string
+                      description: The result, as a sentence for people.
+                    output:
+                      type: string
+                      description: The end of the solver's output, with flags masked.
+                    challengeLog:
+                      type: string
+                      description: The end of the challenge's logs, with flags masked, if the check did not pass.
+                  description: The result of the latest check.
                 slots:
                   type: array
                   items:
@@ -1218,4 +1512,4 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
-                  description: The Ready condition, and ImagesPulled with prePull.
+                  description: The Ready condition, ImagesPulled with prePull, and Solvable with check.

@@ -12,6 +12,7 @@ resources:
   - lifecycle-controller
   - set-controller
   - fence-controller
+  - check-controller
 configMapGenerator:
   # Every service reads this. Its name has no hash, so that a service deployed alone finds it too.
   - name: kimo-settings

@@ -37,6 +37,9 @@ spec:
             - { name: BACKEND_ADAPTER_PASSWORD, value: "'$(ADAPTER)'" }
             - { name: INSTANCE_CONTROLLER_PASSWORD, value: "'$(INSTANCE)'" }
             - { name: LIFECYCLE_CONTROLLER_PASSWORD, value: "'$(LIFECYCLE)'" }
+            # An install without the router may lack its Secret. The user then gets a password that no service has.
+            - { name: ROUTER, value: '$(GATEWAY)$(ADAPTER)' }
+            - { name: ROUTER_PASSWORD, value: "'$(ROUTER)'" }
           ports:
             - { name: client, containerPort: 4222 }
             - { name: peer, containerPort: 6222 }

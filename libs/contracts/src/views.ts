@@ -6,11 +6,16 @@ export interface InstanceView {
   template: string;
   team: string | null;
   player: string | null;
+  /** For people to read. Never used as identity. */
+  teamName: string | null;
+  playerName: string | null;
   phase: Phase;
   reason: string | null;
   message: string | null;
   queuePosition: number | null;
   outdated: boolean;
+  /** The pods were removed after idleTimeout. The next connection brings them back. */
+  asleep: boolean;
   createdAt: string;
   startedAt: string | null;
   expiresAt: string | null;

@@ -52,6 +52,9 @@ export class PortSpec {
 
   @Field(dnsName, 'A fixed public host name. A name without a dot gets KIMO_DOMAIN appended. Shared mode only.')
   hostname?: string;
+
+  @Field(boolean, 'Gives the port a NodePort even when the router could carry it, for a client such as ssh.')
+  direct?: boolean;
 }
 
 export class FieldRef {

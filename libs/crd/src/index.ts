@@ -1,3 +1,4 @@
+export * from './check';
 export * from './condition';
 export * from './container';
 export * from './fence';

@@ -12,6 +12,7 @@ import {
   ownerId,
   port,
   resourceName,
+  text,
   time,
 } from '@kimo/schema';
 import { Condition } from './condition';
@@ -55,6 +56,12 @@ export class InstanceSpec {
   })
   player?: string;
 
+  @Field(text(256), "The team's name, for people to read. Never used as identity.")
+  teamName?: string;
+
+  @Field(text(256), "The player's name, for people to read. Never used as identity.")
+  playerName?: string;
+
   @Field(duration, "Replaces the template's ttl.")
   ttlOverride?: string;
 
@@ -69,6 +76,11 @@ export class InstanceSpec {
     "An admin's trial run: hidden from players, outside the team's quota, and alive while the template is closed.",
   )
   preview?: boolean;
+
+  @Field(anyText, 'Makes this the hidden instance of a check, and names the ControllerRevision that it runs.', {
+    rules: IMMUTABLE,
+  })
+  checkRevision?: string;
 
   @Field(time, 'When the instance was claimed from the pool. The ttl runs from then.')
   claimedAt?: string;
@@ -108,6 +120,37 @@ export class Endpoint {
 
   @Field(anyText, 'What a player pastes: the URL, or a command.', { required: true })
   connect!: string;
+
+  @Field(anyText, "The line that a player sends first to the router's TCP port, to choose this endpoint.")
+  ticket?: string;
+}
+
+export class RoutedPort {
+  @Field(anyText, 'The name of the port, as in endpoints.', { required: true })
+  name!: string;
+
+  @Field(anyText, 'The container that listens.', { required: true })
+  container!: string;
+
+  @Field(port, 'The port that the container and its Service listen on.', { required: true })
+  containerPort!: number;
+
+  @Field(anyText, "The cluster IP address of the port's Service.", { required: true })
+  serviceAddress!: string;
+}
+
+export class RoutingStatus {
+  @Field(objectListOf(RoutedPort), 'The ports that the router carries.', { required: true })
+  ports!: RoutedPort[];
+
+  @Field(anyText, 'How long the router holds a connection while the instance starts or wakes.', { required: true })
+  startTimeout!: string;
+
+  @Field(anyText, 'How long the instance may have no connection before it sleeps.')
+  idleTimeout?: string;
+
+  @Field(integer(1), 'How many bytes of traffic the router captures.')
+  captureBytes?: number;
 }
 
 export class WorkloadStatus {
@@ -190,6 +233,12 @@ export class InstanceStatus {
 
   @Field(objectListOf(Endpoint), 'Every public address.')
   endpoints?: Endpoint[];
+
+  @Field(objectOf(RoutingStatus), 'What the router needs in order to carry connections to the instance.')
+  routing?: RoutingStatus;
+
+  @Field(boolean, 'Whether the pods were removed after idleTimeout. The next connection brings them back.')
+  asleep?: boolean;
 
   @Field(time, 'When the instance first became Running, or was claimed.')
   startedAt?: string;

@@ -12,8 +12,10 @@ import {
   objectOf,
   oneOf,
   port,
+  quantity,
   text,
 } from '@kimo/schema';
+import { CheckSpec, CheckStatus } from './check';
 import { Condition } from './condition';
 import { ContainerSpec } from './container';
 import { FlagSecretRef, NameRef } from './references';
@@ -49,6 +51,11 @@ export class PoolSpec {
     'How many spare instances to keep running. A start claims a spare instead of waiting for new pods.',
   )
   size?: number;
+}
+
+export class CaptureSpec {
+  @Field(quantity, 'The most traffic that is kept for one instance. Default: 5Mi.')
+  maxBytes?: string | number;
 }
 
 export class EgressRule {
@@ -148,6 +155,18 @@ export class TemplateSpec {
   @Field(boolean, 'Pulls the images now, on every node that may run the template, so that no start waits for a pull.')
   prePull?: boolean;
 
+  @Field(
+    duration,
+    'Removes the pods of an instance that has had no connection for this long, until the next connection.',
+  )
+  idleTimeout?: string;
+
+  @Field(objectOf(CaptureSpec), "Keeps the bytes of players' connections. Needs the router.")
+  capture?: CaptureSpec;
+
+  @Field(objectOf(CheckSpec), 'A solver that proves that the challenge can be solved.')
+  check?: CheckSpec;
+
   @Field(objectOf(NetworkSpec), "What the pods may reach besides the instance's own pods. Default: nothing.")
   network?: NetworkSpec;
 
@@ -206,10 +225,16 @@ export class TemplateStatus {
   @Field(objectOf(PrePullStatus), 'The progress of prePull.')
   prePull?: PrePullStatus;
 
+  @Field(objectOf(CheckStatus), 'The result of the latest check.')
+  check?: CheckStatus;
+
   @Field(listOf(anyText), 'The instances that hold a slot under maxInstances.')
   slots?: string[];
 
-  @Field(objectListOf(Condition, undefined, 'type'), 'The Ready condition, and ImagesPulled with prePull.')
+  @Field(
+    objectListOf(Condition, undefined, 'type'),
+    'The Ready condition, ImagesPulled with prePull, and Solvable with check.',
+  )
   conditions?: Condition[];
 }
 

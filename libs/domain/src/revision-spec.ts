@@ -8,6 +8,8 @@ export const SPEC_DEFAULTS = {
   flagKey: 'flag',
   powDifficulty: 20,
   powTtl: '5m',
+  captureMaxBytes: '5Mi',
+  checkTimeout: '2m',
 } as const;
 
 export type ResolvedPort = PortSpec & { protocol: Protocol };
@@ -27,7 +29,9 @@ type CopiedField =
   | 'imagePullSecrets'
   | 'runtimeClassName'
   | 'nodeSelector'
-  | 'tolerations';
+  | 'tolerations'
+  | 'idleTimeout'
+  | 'capture';
 
 /** The part of a template that a live instance keeps, with the defaults filled in. */
 export interface RevisionSpec extends Pick<TemplateSpec, CopiedField> {
@@ -118,5 +122,7 @@ export function revisionSpecOf(spec: TemplateSpec): RevisionSpec {
     runtimeClassName,
     nodeSelector,
     tolerations,
+    idleTimeout: spec.idleTimeout,
+    capture: spec.capture,
   };
 }

@@ -16,7 +16,7 @@ export { podSecurityFor } from './pod-security';
 export { provisionCluster } from './provision';
 export { startTcpProxy } from './tcp-proxy';
 export { bundleOf, Replica } from './replica';
-export { NATS_USERS, type Service, SERVICES, type Settings } from './services';
+export { ALL_SERVICES, NATS_USERS, type Service, SERVICES, type Settings } from './services';
 export type { Stack, StackOptions, StackSettings } from './stack';
 export { startStack } from './start-stack';
 export { formatStartupBanner } from './startup-banner';

@@ -1,6 +1,6 @@
 import { type Manifest, readManifests } from './manifests';
 import { podSecurityFor } from './pod-security';
-import { SERVICES, type Settings } from './services';
+import { ALL_SERVICES, type Settings } from './services';
 
 export interface Namespaces {
   readonly namespace: string;
@@ -26,7 +26,7 @@ export function namespacesAndRoles(settings: Settings): Manifest[] {
     const labels = { ...metadata.labels, ...(metadata.name === 'kimo' && relaxed), [STACK_LABEL]: 'true' };
     return { ...rest, metadata: { name: renamed(metadata.name), labels } };
   });
-  const roles = JSON.stringify(SERVICES.flatMap((service) => readManifests(`k8s/base/${service}/rbac.yaml`)));
+  const roles = JSON.stringify(ALL_SERVICES.flatMap((service) => readManifests(`k8s/base/${service}/rbac.yaml`)));
   const moved = JSON.parse(roles, (key, value: unknown) =>
     key === 'namespace' ? renamed(value) : value,
   ) as Manifest[];

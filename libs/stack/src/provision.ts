@@ -3,7 +3,7 @@ import type { KubeClient } from '@kimo/kube';
 import { serviceKubeconfig } from './credentials';
 import { namespacesAndRoles, namespacesOf } from './namespaces-and-roles';
 import { applyManifests } from './manifests';
-import { type Service, SERVICES, type Settings } from './services';
+import { type Service, ALL_SERVICES, type Settings } from './services';
 
 /** Prepares a cluster for services that run outside it, and returns the text of each service's kubeconfig. */
 export async function provisionCluster(
@@ -16,7 +16,7 @@ export async function provisionCluster(
   await waitFor('the namespace to take pods', () =>
     admin.text({ method: 'GET', path: `/api/v1/namespaces/${namespace}/serviceaccounts/default` }),
   );
-  const entries = SERVICES.map(async (service) => [
+  const entries = ALL_SERVICES.map(async (service) => [
     service,
     await serviceKubeconfig(admin, cluster, { systemNamespace, service }),
   ]);

@@ -1,3 +1,4 @@
+/** The services that every install runs. */
 export const SERVICES = [
   'gateway',
   'backend-adapter',
@@ -6,9 +7,13 @@ export const SERVICES = [
   'lifecycle-controller',
   'set-controller',
   'fence-controller',
+  'check-controller',
 ] as const;
 
-export type Service = (typeof SERVICES)[number];
+/** The router runs only with KIMO_EXPOSURE=router. */
+export const ALL_SERVICES = [...SERVICES, 'router'] as const;
+
+export type Service = (typeof ALL_SERVICES)[number];
 
 /** The users in k8s/base/nats/users.conf. */
 export const NATS_USERS: readonly Service[] = [
@@ -16,6 +21,7 @@ export const NATS_USERS: readonly Service[] = [
   'backend-adapter',
   'instance-controller',
   'lifecycle-controller',
+  'router',
 ];
 
 /** Environment variables. A variable that is undefined or empty counts as unset. */

@@ -10,7 +10,7 @@ import { localRouterPorts, openLocalRouter } from './local-router';
 import { crdManifests } from './manifests';
 import { provisionCluster } from './provision';
 import { bundleOf, Replica } from './replica';
-import { servesHttp, type Service, SERVICES, type Settings } from './services';
+import { ALL_SERVICES, servesHttp, type Service, SERVICES, type Settings } from './services';
 import type { Stack, StackOptions } from './stack';
 
 // The services inherit only these variables, so that no KIMO_ setting or kube context reaches them by accident.
@@ -57,7 +57,7 @@ async function build(workspace: Workspace, options: StackOptions): Promise<Stack
   const view = await kubectlOf(cluster, dir)(['config', 'view', '--minify', '--flatten', '-o', 'json']);
   const [entry] = (JSON.parse(view) as { clusters: [{ cluster: object }] }).clusters;
   const kubeconfigs = await provisionCluster(client, entry.cluster, env);
-  for (const service of SERVICES) workspace.write(`kubeconfig/${service}`, kubeconfigs[service]);
+  for (const service of ALL_SERVICES) workspace.write(`kubeconfig/${service}`, kubeconfigs[service]);
 
   const common: Settings = {
     ...Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, process.env[name]])),

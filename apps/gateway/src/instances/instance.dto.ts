@@ -9,11 +9,14 @@ export class InstanceDto implements InstanceView {
   @ApiProperty() template!: string;
   @ApiProperty(nullable(STRING)) team!: string | null;
   @ApiProperty(nullable(STRING)) player!: string | null;
+  @ApiProperty(nullable(STRING)) teamName!: string | null;
+  @ApiProperty(nullable(STRING)) playerName!: string | null;
   @ApiProperty({ enum: PHASES }) phase!: Phase;
   @ApiProperty(nullable(STRING)) reason!: string | null;
   @ApiProperty(nullable(STRING)) message!: string | null;
   @ApiProperty(nullable(INTEGER)) queuePosition!: number | null;
   @ApiProperty() outdated!: boolean;
+  @ApiProperty() asleep!: boolean;
   @ApiProperty(TIME) createdAt!: string;
   @ApiProperty(nullable(TIME)) startedAt!: string | null;
   @ApiProperty(nullable(TIME)) expiresAt!: string | null;

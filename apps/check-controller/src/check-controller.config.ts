@@ -1,0 +1,3 @@
+import { ServiceConfig } from '@kimo/service';
+
+export class CheckControllerConfig extends ServiceConfig {}
