@@ -1,3 +1,4 @@
+export * from './capture';
 export * from './cidr';
 export * from './container-user';
 export * from './security-exceptions';
