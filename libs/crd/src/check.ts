@@ -1,4 +1,4 @@
-import { anyText, boolean, duration, Field, listOf, objectListOf, objectOf, oneOf, text, time } from '@kimo/schema';
+import { anyText, boolean, duration, Field, integer, listOf, objectListOf, objectOf, oneOf, text, time } from '@kimo/schema';
 import { EnvVar, MountedFile, Resources } from './container';
 
 export const CHECK_RESULTS = ['Passed', 'Failed', 'Error'] as const;
@@ -36,6 +36,16 @@ export class CheckSpec {
   gate?: boolean;
 }
 
+export class CheckTarget {
+  @Field(anyText, 'The newest ControllerRevision. With gate, players get it only once it has passed.', {
+    required: true,
+  })
+  revision!: string;
+
+  @Field(anyText, 'A digest of the solver, and of the ConfigMap and Secret values that it names.', { required: true })
+  solverDigest!: string;
+}
+
 export class CheckStatus {
   @Field(oneOf(CHECK_RESULTS), 'Error means that the solver could not be run, and says nothing about the challenge.', {
     required: true,
@@ -50,6 +60,18 @@ export class CheckStatus {
 
   @Field(anyText, 'The result, as a sentence for people.', { required: true })
   message!: string;
+
+  @Field(anyText, 'The cause of the result, as one stable word for programs.')
+  reason?: string;
+
+  @Field(anyText, 'The solverDigest of the solver that ran.')
+  solverDigest?: string;
+
+  @Field(integer(0), 'How many requests for a check had been made when this check started.')
+  requestCount?: number;
+
+  @Field(anyText, 'The last ControllerRevision that passed, in this check or an earlier one.')
+  passedRevision?: string;
 
   @Field(anyText, "The end of the solver's output, with flags masked.")
   output?: string;

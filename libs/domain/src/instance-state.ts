@@ -1,8 +1,22 @@
 import type { ChallengeInstance, InstanceMode, Phase } from '@kimo/crd';
 import { ANNOTATIONS, LABELS } from './names';
 
-export function isSpare({ metadata, spec }: ChallengeInstance): boolean {
+/** Whether this is the hidden instance that a check's solver runs against. */
+export function isCheckInstance({ spec }: Pick<ChallengeInstance, 'spec'>): boolean {
+  return spec.checkRevision !== undefined;
+}
+
+/** Whether the instance waits in a pool for a player to claim it. */
+export function isPoolSpare({ metadata, spec }: ChallengeInstance): boolean {
   return spec.team === undefined && metadata.labels?.[LABELS.spare] === 'true';
+}
+
+/**
+ * Whether the instance is no player's, and so is hidden, has no events and counts toward no quota. A check's instance
+ * is a spare that is in no pool and is never claimed.
+ */
+export function isSpare(instance: ChallengeInstance): boolean {
+  return isPoolSpare(instance) || isCheckInstance(instance);
 }
 
 export function isShared(instance: ChallengeInstance): boolean {

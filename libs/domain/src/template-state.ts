@@ -1,5 +1,5 @@
 import { type ChallengeInstance, type ChallengeTemplate, currentCondition } from '@kimo/crd';
-import { isLiveInstance, isSpare } from './instance-state';
+import { isLiveInstance, isPoolSpare } from './instance-state';
 
 /** The revision for new instances, or undefined while the template is not ready or has an unchecked edit. */
 export function readyRevision(template: ChallengeTemplate): string | undefined {
@@ -14,7 +14,7 @@ export function isOutdated({ status }: ChallengeInstance, template: ChallengeTem
 
 /** The revision of a spare that is ready to be claimed, or undefined for any other instance. */
 export function claimableRevisionOf(instance: ChallengeInstance): string | undefined {
-  return isSpare(instance) && isLiveInstance(instance) && instance.status?.phase === 'Running'
+  return isPoolSpare(instance) && isLiveInstance(instance) && instance.status?.phase === 'Running'
     ? instance.status.templateRevision
     : undefined;
 }
