@@ -7,6 +7,7 @@ import { EventsModule } from './events/events.module';
 import { FlagsModule } from './flags/flags.module';
 import { ChallManagerModule } from './protocols/chall-manager/chall-manager.module';
 import { RctfModule } from './protocols/rctf/rctf.module';
+import { RecordingsModule } from './recordings/recordings.module';
 
 @Module({
   imports: [
@@ -18,6 +19,7 @@ import { RctfModule } from './protocols/rctf/rctf.module';
     FlagsModule,
     ChallManagerModule,
     RctfModule,
+    RecordingsModule,
   ],
 })
 export class BackendAdapterModule {}

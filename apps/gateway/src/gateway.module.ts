@@ -13,6 +13,7 @@ import { PlatformModule } from './platform/platform.module';
 import { PowModule } from './pow/pow.module';
 import { RateLimitGuard } from './rate-limit/rate-limit.guard';
 import { RateLimitModule } from './rate-limit/rate-limit.module';
+import { RecordingsModule } from './recordings/recordings.module';
 import { StartModule } from './start/start.module';
 import { TemplatesModule } from './templates/templates.module';
 
@@ -29,6 +30,7 @@ import { TemplatesModule } from './templates/templates.module';
     PowModule,
     EventsModule,
     AdminModule,
+    RecordingsModule,
     ConsoleModule,
     PlatformModule,
   ],

@@ -1,6 +1,7 @@
 import type { AuthRequest, InstanceEvent, Principal } from '@kimo/backend';
 import type {
   ActivityReport,
+  ConnectionPage,
   ContainerLog,
   InstanceView,
   LogOptions,
@@ -32,6 +33,12 @@ export interface BusContracts {
   'kimo.adapter.undelivered': { request: object; response: UndeliveredEvent[] };
   'kimo.adapter.resend': { request: { id: string }; response: null };
   'kimo.adapter.shared-flags': { request: object; response: SharedFlag[] };
+  'kimo.adapter.connections': { request: { name: string; after?: string }; response: ConnectionPage };
+  /** `blocks` is pcapng packet blocks as base64. `after` and `next` are positions in the stream of captures. */
+  'kimo.adapter.capture': {
+    request: { name: string; after: number };
+    response: { blocks: string; next: number | null };
+  };
   'kimo.gateway.start': {
     request: InstanceQuery & { ttl?: string; notAfter?: string; flag?: string; queue: boolean };
     response: { instance: PlatformInstanceView; created: boolean };

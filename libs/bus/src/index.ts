@@ -12,3 +12,8 @@ export * from './jetstream-provisioner.module';
 export * from './jetstream-snapshot';
 export * from './key-value-buckets';
 export * from './listing';
+export * from './recordings/recording-provisioner';
+export * from './recordings/recording-reader';
+export * from './recordings/recording-wire';
+export * from './recordings/recording-writer';
+export * from './recordings/recording.config';

@@ -1,4 +1,5 @@
 export * from './admin-views';
+export * from './connection-views';
 export * from './instance-event';
 export * from './problems';
 export * from './views';

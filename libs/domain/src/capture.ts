@@ -1,7 +1,7 @@
 import { quantityValue } from './resource-limits';
 import { type RevisionSpec, SPEC_DEFAULTS } from './revision-spec';
 
-/** The adapter holds a whole capture in memory to turn it into a file. */
+/** A router replica can hold a capture of this size in memory while it waits for NATS. */
 export const MAX_CAPTURE_BYTES = 32 * 1024 * 1024;
 
 /** How many bytes of an instance's traffic are kept, or undefined if its template asks for no capture. */

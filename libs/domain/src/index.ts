@@ -9,6 +9,7 @@ export * from './lifetime';
 export * from './names';
 export * from './new-instance';
 export * from './instance-state';
+export * from './pcapng';
 export * from './phase';
 export * from './proof-of-work';
 export * from './queue';
