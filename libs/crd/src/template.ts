@@ -15,7 +15,7 @@ import {
   quantity,
   text,
 } from '@kimo/schema';
-import { CheckSpec, CheckStatus } from './check';
+import { CheckSpec, CheckStatus, CheckTarget } from './check';
 import { Condition } from './condition';
 import { ContainerSpec } from './container';
 import { FlagSecretRef, NameRef } from './references';
@@ -207,7 +207,7 @@ export class TemplateStatus {
   @Field(boolean, 'Whether instances can start.')
   ready?: boolean;
 
-  @Field(anyText, 'What to change, when the template is not ready.')
+  @Field(anyText, 'What to change, when the template is not ready or its gate holds back the newest revision.')
   message?: string;
 
   @Field(integer(0), 'Live instances, without spares.')
@@ -224,6 +224,9 @@ export class TemplateStatus {
 
   @Field(objectOf(PrePullStatus), 'The progress of prePull.')
   prePull?: PrePullStatus;
+
+  @Field(objectOf(CheckTarget), 'What the next check runs. Absent without check, and while the spec has a problem.')
+  checkTarget?: CheckTarget;
 
   @Field(objectOf(CheckStatus), 'The result of the latest check.')
   check?: CheckStatus;

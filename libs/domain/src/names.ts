@@ -14,6 +14,8 @@ export const LABELS = {
   spare: 'kimo.io/spare',
   /** The template whose images a pod pulls. */
   prePull: 'kimo.io/pre-pull',
+  /** The template that a check's instance, or a solver's pod, belongs to. */
+  check: 'kimo.io/check',
   ledger: 'kimo.io/ledger',
   managedBy: 'app.kubernetes.io/managed-by',
 } as const;

@@ -1,3 +1,4 @@
+export * from './check-requests';
 export * from './resource-client';
 export * from './kube-client';
 export type { KubeRequest } from './kube-request';
