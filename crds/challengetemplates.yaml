@@ -1391,7 +1391,7 @@ spec:
                   description: Whether instances can start.
                 message:
                   type: string
-                  description: What to change, when the template is not ready.
+                  description: What to change, when the template is not ready or its gate holds back the newest revision.
                 instanceCount:
                   type: integer
                   minimum: 0
@@ -1434,6 +1434,19 @@ spec:
                         type: string
                       description: The start of the UID of each node that has pulled every image.
                   description: The progress of prePull.
+                checkTarget:
+                  type: object
+                  required:
+                    - revision
+                    - solverDigest
+                  properties:
+                    revision:
+                      type: string
+                      description: The newest ControllerRevision. With gate, players get it only once it has passed.
+                    solverDigest:
+                      type: string
+                      description: A digest of the solver, and of the ConfigMap and Secret values that it names.
+                  description: What the next check runs. Absent without check, and while the spec has a problem.
                 check:
                   type: object
                   required:
@@ -1461,6 +1474,20 @@ spec:
                     message:
                       type: string
                       description: The result, as a sentence for people.
+                    reason:
+                      type: string
+                      description: The cause of the result, as one stable word for programs.
+                    solverDigest:
+                      type: string
+                      description: The solverDigest of the solver that ran.
+                    requestCount:
+                      type: integer
+                      minimum: 0
+                      maximum: 2147483647
+                      description: How many requests for a check had been made when this check started.
+                    passedRevision:
+                      type: string
+                      description: The last ControllerRevision that passed, in this check or an earlier one.
                     output:
                       type: string
                       description: The end of the solver's output, with flags masked.
