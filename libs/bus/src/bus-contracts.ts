@@ -40,7 +40,8 @@ export interface BusContracts {
     response: { blocks: string; next: number | null };
   };
   'kimo.gateway.start': {
-    request: InstanceQuery & { ttl?: string; notAfter?: string; flag?: string; queue: boolean };
+    /** After `admitBy`, in Unix milliseconds, the adapter stops waiting, so the start must not go through. */
+    request: InstanceQuery & { ttl?: string; notAfter?: string; flag?: string; queue: boolean; admitBy?: number };
     response: { instance: PlatformInstanceView; created: boolean };
   };
   'kimo.gateway.find': { request: InstanceQuery & { waitMs: number }; response: PlatformInstanceView | null };

@@ -240,11 +240,20 @@ export class InstanceStatus {
   @Field(boolean, 'Whether the pods were removed after idleTimeout. The next connection brings them back.')
   asleep?: boolean;
 
+  @Field(time, 'When the instance fell asleep.')
+  asleepSince?: string;
+
+  @Field(time, 'When a connection woke the instance. Absent once the new pods are ready.')
+  wakingSince?: string;
+
   @Field(time, 'When the instance first became Running, or was claimed.')
   startedAt?: string;
 
   @Field(time, 'When the instance expires.')
   expiresAt?: string;
+
+  @Field(time, "When the rounds that keep the instance's template open end. Limits expiresAt.")
+  closesAt?: string;
 
   @Field(anyText, 'A pod of the main container, and a ready one if there is any.')
   podName?: string;

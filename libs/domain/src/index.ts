@@ -16,6 +16,7 @@ export * from './queue';
 export * from './reasons';
 export * from './resource-limits';
 export * from './revision-spec';
+export * from './router-replies';
 export * from './schedule';
 export * from './template-checks';
 export * from './template-problem';

@@ -17,6 +17,8 @@ export const LABELS = {
   /** The template that a check's instance, or a solver's pod, belongs to. */
   check: 'kimo.io/check',
   ledger: 'kimo.io/ledger',
+  /** Marks the Lease that the router renews while an instance has connections. */
+  activity: 'kimo.io/activity',
   managedBy: 'app.kubernetes.io/managed-by',
 } as const;
 
@@ -26,6 +28,8 @@ export const ANNOTATIONS = {
   /** The id of the request in which the gateway made or claimed the instance. */
   requestId: 'kimo.io/request-id',
   templateUid: 'kimo.io/template-uid',
+  /** What a start's admission depends on besides the quota, as JSON: its proof of work and its deadline. */
+  admissionTerms: 'kimo.io/admission-terms',
   /** Why an instance was not admitted. A refused instance gets no workload and no events. */
   refused: 'kimo.io/refused',
   /** Written only to change the instance's resourceVersion. See AdmissionService.confirmLateAdmission. */
@@ -63,6 +67,10 @@ export function childName({ metadata }: KubeObject, role: string): string {
 /** The first label of a public host name. Players cannot guess it, because they never see an instance's UID. */
 export function hostLabel({ metadata }: KubeObject, template: string, portName: string): string {
   return `${toDnsLabelPart(template, 24)}-${digestOf(20, metadata.uid, 'host', portName)}`;
+}
+
+export function activityLeaseName(instanceUid: string): string {
+  return `activity-${instanceUid}`;
 }
 
 export function ownerReference(
