@@ -291,6 +291,18 @@ spec:
                 asleep:
                   type: boolean
                   description: Whether the pods were removed after idleTimeout. The next connection brings them back.
+                asleepSince:
+                  type: string
+                  maxLength: 40
+                  pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                  format: date-time
+                  description: When the instance fell asleep.
+                wakingSince:
+                  type: string
+                  maxLength: 40
+                  pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                  format: date-time
+                  description: When a connection woke the instance. Absent once the new pods are ready.
                 startedAt:
                   type: string
                   maxLength: 40
@@ -303,6 +315,12 @@ spec:
                   pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
                   format: date-time
                   description: When the instance expires.
+                closesAt:
+                  type: string
+                  maxLength: 40
+                  pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                  format: date-time
+                  description: When the rounds that keep the instance's template open end. Limits expiresAt.
                 podName:
                   type: string
                   description: A pod of the main container, and a ready one if there is any.
