@@ -3,6 +3,9 @@ import type {
   ActivityReport,
   ConnectionPage,
   ContainerLog,
+  FlagReport,
+  FlagSubmission,
+  FlagSubmissionResult,
   InstanceView,
   LogOptions,
   SharedFlag,
@@ -27,7 +30,10 @@ export interface PlatformInstanceView extends InstanceView {
 
 /** The request and response types of each NATS subject. A subject's second word names the service that responds. */
 export interface BusContracts {
-  'kimo.adapter.authenticate': { request: AuthRequest; response: Principal };
+  'kimo.adapter.authenticate': { request: AuthRequest & { clientAddress?: string }; response: Principal };
+  'kimo.adapter.verify-flag': { request: FlagSubmission; response: FlagSubmissionResult };
+  'kimo.adapter.look-up-flag': { request: { flag: string }; response: FlagReport };
+  'kimo.adapter.revoke-flag': { request: { flag: string }; response: FlagReport };
   'kimo.adapter.history': { request: { team: string }; response: InstanceEvent[] };
   'kimo.adapter.activity': { request: { windowMs: number }; response: ActivityReport };
   'kimo.adapter.undelivered': { request: object; response: UndeliveredEvent[] };

@@ -1,5 +1,6 @@
 export * from './admin-views';
 export * from './connection-views';
+export * from './flags';
 export * from './instance-event';
 export * from './problems';
 export * from './views';

@@ -192,6 +192,17 @@ export class RestartRecord {
   podName!: string;
 }
 
+export class IssuedFlag {
+  @Field(anyText, "The flag's SHA-256 digest.", { required: true })
+  digest!: string;
+
+  @Field(time, 'When the instance got the flag.', { required: true })
+  issuedAt!: string;
+
+  @Field(oneOf(['team', 'player']), "Whom the flag was made for. Absent on the template's static flag.")
+  uniqueTo?: 'team' | 'player';
+}
+
 export class RecordedEvent {
   @Field(integer(1), "The event's number among the events of this instance, from 1.", { required: true })
   sequence!: number;
@@ -293,6 +304,9 @@ export class InstanceStatus {
 
   @Field(anyText, 'The SHA-256 digest of the per-instance flag.')
   flagDigest?: string;
+
+  @Field(objectListOf(IssuedFlag), 'The flags that the instance has had. The last one is its present flag.')
+  issuedFlags?: IssuedFlag[];
 
   @Field(mapOf(anyText), "The cluster IP address that each container's name resolves to.")
   addresses?: Record<string, string>;
