@@ -474,6 +474,30 @@ spec:
                 flagDigest:
                   type: string
                   description: The SHA-256 digest of the per-instance flag.
+                issuedFlags:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - digest
+                      - issuedAt
+                    properties:
+                      digest:
+                        type: string
+                        description: The flag's SHA-256 digest.
+                      issuedAt:
+                        type: string
+                        maxLength: 40
+                        pattern: ^[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])$
+                        format: date-time
+                        description: When the instance got the flag.
+                      uniqueTo:
+                        type: string
+                        enum:
+                          - team
+                          - player
+                        description: Whom the flag was made for. Absent on the template's static flag.
+                  description: The flags that the instance has had. The last one is its present flag.
                 addresses:
                   type: object
                   additionalProperties:
