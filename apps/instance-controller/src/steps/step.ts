@@ -1,5 +1,12 @@
 import type { RequeueAt } from '@kimo/controller';
-import type { ChallengeInstance, ConditionUpdate, Endpoint, InstanceStatus, NetworkFence } from '@kimo/crd';
+import type {
+  ChallengeInstance,
+  ConditionUpdate,
+  Endpoint,
+  InstanceStatus,
+  NetworkFence,
+  RoutingStatus,
+} from '@kimo/crd';
 import type { ObservedStatus } from '@kimo/domain';
 import type { AssignedPodValues } from '../build/deployment';
 import type { WorkloadInputs } from '../build/workload-inputs';
@@ -23,6 +30,7 @@ export interface StepResult extends AssignedPodValues {
   readonly fence?: NetworkFence;
   /** The addresses for the pods, where they differ from `endpoints`. */
   readonly podEndpoints?: Endpoint[];
+  readonly routing?: RoutingStatus;
   readonly newRestart?: NewRestart;
 }
 
