@@ -5,6 +5,7 @@ import { Gauge } from 'prom-client';
 import { HealthChecks, Logger } from '@kimo/service';
 import { BusConnection } from './bus-connection';
 import { EventLogConfig, JetStreamConfig } from './bus.config';
+import { SIGN_IN_RETENTION_MS } from './key-value-buckets';
 import { ALL_EVENTS, BUCKETS, CONSUMER, isJetStreamError, JETSTREAM_ERRORS, STREAM } from './wire';
 
 /** After this time without a heartbeat, NATS gives the events of a dead replica to another replica. */
@@ -73,6 +74,9 @@ export class JetStreamProvisioner implements OnModuleInit {
       undelivered: MONTH_MS,
       flags: MONTH_MS,
       sharedFlags: MONTH_MS,
+      // A revocation never expires, because a template may hold the revoked flag for any length of time.
+      revokedFlags: 0,
+      signIns: SIGN_IN_RETENTION_MS,
     };
     for (const [bucket, ttl] of Object.entries(lifetimes)) {
       const name = BUCKETS[bucket as keyof typeof BUCKETS];

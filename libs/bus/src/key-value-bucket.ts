@@ -3,7 +3,7 @@ import type { BusConnection } from './bus-connection';
 import { throwAsUnavailable, isJetStreamError, JETSTREAM_ERRORS } from './wire';
 
 // A key can come from a URL, and the NATS client throws on a key that it cannot store.
-const VALID_KEY = /^[\w-]{1,256}$/;
+const VALID_KEY = /^[\w-]{1,256}(\.[\w-]{1,256}){0,3}$/;
 
 /** JSON values in a JetStream key-value store. A failure of NATS is thrown as Unavailable. */
 export class KeyValueBucket<T> {
@@ -34,6 +34,16 @@ export class KeyValueBucket<T> {
 
   async delete(key: string): Promise<void> {
     await (await this.open()).delete(key).catch(throwAsUnavailable);
+  }
+
+  /** The keys that match a NATS subject filter such as `a.*`, including those of deleted values. */
+  async keysMatching(filter: string): Promise<string[]> {
+    const prefix = `$KV.${this.name}.`;
+    const { streams } = await this.bus.manager();
+    const { state } = await streams
+      .info(`KV_${this.name}`, { subjects_filter: prefix + filter })
+      .catch(throwAsUnavailable);
+    return Object.keys(state.subjects ?? {}).map((subject) => subject.slice(prefix.length));
   }
 
   /** The newest values, oldest first. */

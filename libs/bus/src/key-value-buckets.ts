@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Principal } from '@kimo/backend';
 import type { SharedFlag, UndeliveredEvent } from '@kimo/contracts';
 import { BusConnection } from './bus-connection';
 import { FlagRegistry } from './flag-registry';
@@ -17,6 +18,15 @@ export interface DeliveryCursor {
   readonly retryAt?: number;
 }
 
+export const SIGN_IN_RETENTION_MS = 24 * 3_600_000;
+
+/** The platform's last answer about a credential that it once accepted. A refusal has no principal. */
+export interface SignIn {
+  readonly principal?: Principal;
+  /** In epoch milliseconds. */
+  readonly answeredAt: number;
+}
+
 @Injectable()
 export class KeyValueBuckets {
   /** The key is the instance's UID. */
@@ -25,11 +35,17 @@ export class KeyValueBuckets {
   readonly undelivered: KeyValueBucket<UndeliveredEvent>;
   readonly flags: FlagRegistry;
   readonly sharedFlags: KeyValueBucket<SharedFlag>;
+  /** The key is a digest of the flag. */
+  readonly revokedFlags: KeyValueBucket<{ readonly revokedAt: string }>;
+  /** The key is a digest of the credential. */
+  readonly signIns: KeyValueBucket<SignIn>;
 
   constructor(bus: BusConnection) {
     this.cursors = new KeyValueBucket(bus, BUCKETS.cursors);
     this.undelivered = new KeyValueBucket(bus, BUCKETS.undelivered);
     this.flags = new FlagRegistry(new KeyValueBucket(bus, BUCKETS.flags));
     this.sharedFlags = new KeyValueBucket(bus, BUCKETS.sharedFlags);
+    this.revokedFlags = new KeyValueBucket(bus, BUCKETS.revokedFlags);
+    this.signIns = new KeyValueBucket(bus, BUCKETS.signIns);
   }
 }

@@ -12,6 +12,8 @@ export const BUCKETS = {
   undelivered: 'kimo-undelivered',
   flags: 'kimo-flags',
   sharedFlags: 'kimo-shared-flags',
+  revokedFlags: 'kimo-revoked-flags',
+  signIns: 'kimo-sign-ins',
 } as const;
 export const HEADERS = { requestId: 'Kimo-Request-Id', previous: 'Kimo-Previous' } as const;
 export const JETSTREAM_ERRORS = {
