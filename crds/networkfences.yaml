@@ -88,14 +88,17 @@ spec:
                           - tcp
                           - udp
                         description: "The port's protocol. Default: tcp."
+                      routerOnly:
+                        type: boolean
+                        description: "Opens the port to the router only. Default: false, which opens it to any source."
                   maxItems: 512
-                  description: Ports that are open to any source.
+                  description: Ports that are open to players.
                 allowEgress:
                   type: boolean
                   description: Allows traffic to DNS and the internet, except private ranges and the cluster.
                 allowIngressController:
                   type: boolean
-                  description: Allows traffic to the ingress controller.
+                  description: Allows traffic to the router or the ingress controller.
                 egress:
                   type: array
                   items:

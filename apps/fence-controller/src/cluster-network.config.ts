@@ -2,7 +2,13 @@ import { isIP } from 'node:net';
 import { portName } from '@kimo/crd';
 import { CIDR_HINT, isCidr } from '@kimo/domain';
 import { dnsLabel, port } from '@kimo/schema';
-import { ConfigSection, type EnvReader, ingressAddressSetting, routerPortsSetting } from '@kimo/service';
+import {
+  ConfigSection,
+  type EnvReader,
+  exposureSetting,
+  ingressAddressSetting,
+  publicPortsSetting,
+} from '@kimo/service';
 
 // The names that the Helm charts of ingress-nginx and Traefik give their pods' ports.
 const DEFAULT_PORT_NAMES = ['http', 'https', 'web', 'websecure'];
@@ -20,10 +26,16 @@ export class ClusterNetworkConfig extends ConfigSection {
   /** The ports, by number or name, on which the ingress controller's pods serve players. */
   readonly ingressPodPorts: readonly (number | string)[];
   readonly ingressAddress?: string;
-  /** The ingress controller's public ports. */
-  readonly routerPorts: readonly number[];
+  /** The ports on which the router or the ingress controller serves players at `ingressAddress`. */
+  readonly publicPorts: readonly number[];
+  readonly usesRouter: boolean;
+  /** Where the router's connections come from, if the network plugin does not see the router as a pod. */
+  readonly routerCidrs: readonly string[];
 
-  constructor(env: EnvReader) {
+  constructor(
+    env: EnvReader,
+    readonly systemNamespace: string,
+  ) {
     super();
     this.clusterCidrs = env.list('KIMO_CLUSTER_CIDRS', isCidr, CIDR_HINT);
     // In a cluster, the controller's own pod shows which IP families pods have.
@@ -32,9 +44,12 @@ export class ClusterNetworkConfig extends ConfigSection {
     this.dnsCidrs = env.list('KIMO_DNS_CIDRS', isCidr, CIDR_HINT);
     this.ingressNamespace = env.checked('KIMO_INGRESS_NAMESPACE', dnsLabel);
     this.ingressAddress = ingressAddressSetting(env);
-    this.routerPorts = Object.values(routerPortsSetting(env));
+    this.usesRouter = exposureSetting(env) === 'router';
+    this.routerCidrs = env.list('KIMO_ROUTER_CIDRS', isCidr, CIDR_HINT);
+    const { http, https, tls, tcp } = publicPortsSetting(env);
+    this.publicPorts = [http, https, this.usesRouter ? tcp : tls];
     const podPorts = env.list('KIMO_INGRESS_POD_PORTS', isPodPort, 'the number or the name of a port');
     this.ingressPodPorts =
-      podPorts.length > 0 ? podPorts.map((text) => Number(text) || text) : [...this.routerPorts, ...DEFAULT_PORT_NAMES];
+      podPorts.length > 0 ? podPorts.map((text) => Number(text) || text) : [...this.publicPorts, ...DEFAULT_PORT_NAMES];
   }
 }

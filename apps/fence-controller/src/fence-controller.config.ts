@@ -6,6 +6,6 @@ export class FenceControllerConfig extends ServiceConfig {
 
   constructor(service: string, env: EnvReader) {
     super(service, env);
-    this.network = new ClusterNetworkConfig(env);
+    this.network = new ClusterNetworkConfig(env, this.systemNamespace);
   }
 }

@@ -8,7 +8,7 @@ type Settings = Record<string, string>;
 
 const OWN = { podSelector: { matchLabels: { [LABELS.instance]: 'web-1' } } };
 const networkConfig = (settings: Settings = {}): ClusterNetworkConfig =>
-  new ClusterNetworkConfig(new EnvReader(settings));
+  new ClusterNetworkConfig(new EnvReader(settings), 'kimo-system');
 
 function specsOf(spec: Partial<FenceSpec>, settings?: Settings, labels?: Settings) {
   const metadata = { name: 'fence', uid: 'u', resourceVersion: '1', creationTimestamp: '', labels };
@@ -46,6 +46,37 @@ describe('exposed ports', () => {
   });
 });
 
+describe('with the router', () => {
+  const settings = { KIMO_EXPOSURE: 'router', KIMO_ROUTER_CIDRS: '192.0.2.0/24,2001:db8::/64' };
+  const routerPods = {
+    namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'kimo-system' } },
+    podSelector: { matchLabels: { 'app.kubernetes.io/name': 'router' } },
+  };
+
+  it("a routed port opens to the router's pods and ranges alone, and a direct port to any source", () => {
+    const ingress = [
+      { container: 'web', port: 80, routerOnly: true },
+      { container: 'web', port: 22 },
+    ];
+    expect(specsOf({ ingress }, settings, { [LABELS.container]: 'web' })[0]?.ingress).toEqual([
+      { from: [OWN] },
+      { ports: [tcp(22)] },
+      { from: [routerPods, { ipBlock: { cidr: '192.0.2.0/24' } }], ports: [tcp(80)] },
+    ]);
+  });
+
+  it("allowIngressController opens the router's ports for players, and warns if pods cannot find them", () => {
+    const spec = { instanceRef: 'web-1', allowIngressController: true };
+    const withAddress = { ...settings, KIMO_INGRESS_ADDRESS: '192.0.2.9' };
+    expect(extraEgress(spec, withAddress)).toEqual([
+      { to: [routerPods], ports: ['http', 'https', 'tcp'].map(tcp) },
+      { to: [{ ipBlock: { cidr: '192.0.2.9/32' } }], ports: [80, 443, 1337].map(tcp) },
+    ]);
+    expect(fenceWarning(spec, networkConfig(withAddress))).toBeUndefined();
+    expect(fenceWarning(spec, networkConfig(settings))).toContain('set KIMO_INGRESS_ADDRESS');
+  });
+});
+
 describe('allowEgress', () => {
   it("leaves out the cluster's ranges, each in its own family, and opens resolvers on port 53 alone", () => {
     const settings = { KIMO_CLUSTER_CIDRS: '192.0.2.0/24,2001:db8::/48', KIMO_DNS_CIDRS: '192.0.2.10/32' };
@@ -71,9 +102,9 @@ describe('IPv6 ranges', () => {
     allowIngressController: true,
     egress: [{ cidr: '2001:db8:1::/48' }],
   };
-  const resolverAndRouter = { KIMO_DNS_CIDRS: '2001:db8::a/128', KIMO_INGRESS_ADDRESS: '2001:db8::b' };
+  const resolverAndIngress = { KIMO_DNS_CIDRS: '2001:db8::a/128', KIMO_INGRESS_ADDRESS: '2001:db8::b' };
   const destinations = (settings: Settings) =>
-    extraEgress(spec, { ...resolverAndRouter, ...settings })?.map(({ to }) =>
+    extraEgress(spec, { ...resolverAndIngress, ...settings })?.map(({ to }) =>
       to?.map(({ ipBlock }) => ipBlock?.cidr ?? 'pods'),
     );
 
@@ -95,7 +126,7 @@ describe('IPv6 ranges', () => {
         ['2001:db8::b/128'],
         ['2001:db8:1::/48'],
       ]);
-      expect(fenceWarning(spec, networkConfig({ ...resolverAndRouter, ...settings }))).toBeUndefined();
+      expect(fenceWarning(spec, networkConfig({ ...resolverAndIngress, ...settings }))).toBeUndefined();
     },
   );
 });

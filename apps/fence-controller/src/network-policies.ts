@@ -12,6 +12,7 @@ import { type ClusterNetworkConfig, isIpv6 } from './cluster-network.config';
 
 type PolicySpec = NonNullable<NetworkPolicy['spec']>;
 type Egress = NonNullable<PolicySpec['egress']>[number];
+type Peer = NonNullable<Egress['to']>[number];
 
 const NON_PUBLIC_CIDRS = [
   ...['0.0.0.0/8', '10.0.0.0/8', '100.64.0.0/10', '127.0.0.0/8', '169.254.0.0/16', '172.16.0.0/12'],
@@ -38,6 +39,16 @@ const namespaceNamed = (name: string): { matchLabels: Record<string, string> } =
   matchLabels: { 'kubernetes.io/metadata.name': name },
 });
 
+/** The names of the ports in k8s/base/router. */
+const ROUTER_POD_PORTS = ['http', 'https', 'tcp'];
+
+function routerPods({ systemNamespace }: ClusterNetworkConfig): Peer {
+  return {
+    namespaceSelector: namespaceNamed(systemNamespace),
+    podSelector: { matchLabels: { 'app.kubernetes.io/name': 'router' } },
+  };
+}
+
 function internetEgress({ clusterCidrs, dnsCidrs }: ClusterNetworkConfig): Egress[] {
   const excluded = [...new Set([...NON_PUBLIC_CIDRS, ...clusterCidrs])];
   const resolvers = [
@@ -55,19 +66,18 @@ function internetEgress({ clusterCidrs, dnsCidrs }: ClusterNetworkConfig): Egres
  * Allows only the ports that players use. The ingress controller's pods also serve webhooks and dashboards, and its
  * address may be a node's.
  */
-function ingressControllerEgress({
-  ingressNamespace,
-  ingressPodPorts,
-  ingressAddress,
-  routerPorts,
-}: ClusterNetworkConfig): Egress[] {
-  const allow = (peer: NonNullable<Egress['to']>[number], ports: ClusterNetworkConfig['ingressPodPorts']): Egress => ({
+function ingressControllerEgress(network: ClusterNetworkConfig): Egress[] {
+  const { ingressNamespace, ingressPodPorts, ingressAddress, publicPorts, usesRouter } = network;
+  const allow = (peer: Peer, ports: ClusterNetworkConfig['ingressPodPorts']): Egress => ({
     to: [peer],
     ports: [...new Set(ports)].map((port) => ({ protocol: 'TCP', port })),
   });
   return [
-    ...(ingressNamespace ? [allow({ namespaceSelector: namespaceNamed(ingressNamespace) }, ingressPodPorts)] : []),
-    ...(ingressAddress ? [allow({ ipBlock: { cidr: singleAddressCidr(ingressAddress) } }, routerPorts)] : []),
+    ...(usesRouter ? [allow(routerPods(network), ROUTER_POD_PORTS)] : []),
+    ...(ingressNamespace && !usesRouter
+      ? [allow({ namespaceSelector: namespaceNamed(ingressNamespace) }, ingressPodPorts)]
+      : []),
+    ...(ingressAddress ? [allow({ ipBlock: { cidr: singleAddressCidr(ingressAddress) } }, publicPorts)] : []),
   ];
 }
 
@@ -80,9 +90,13 @@ function listedEgress({ cidr, port, protocol }: EgressRule): Egress {
  * Leaves out IPv6 ranges in a cluster without IPv6. Some versions of kube-router fail on such a range, and then enforce
  * no policy for any new pod on the node.
  */
-function withUsableDestinations(rules: readonly Egress[], { hasIpv6 }: ClusterNetworkConfig): Egress[] {
+function usablePeers(peers: readonly Peer[], { hasIpv6 }: ClusterNetworkConfig): Peer[] {
+  return peers.filter(({ ipBlock }) => hasIpv6 || !ipBlock || !isIpv6(ipBlock.cidr));
+}
+
+function withUsableDestinations(rules: readonly Egress[], network: ClusterNetworkConfig): Egress[] {
   return rules.flatMap((rule) => {
-    const to = rule.to?.filter(({ ipBlock }) => hasIpv6 || !ipBlock || !isIpv6(ipBlock.cidr)) ?? [];
+    const to = usablePeers(rule.to ?? [], network);
     // A rule with no destination would allow every destination.
     return to.length > 0 ? [{ ...rule, to }] : [];
   });
@@ -90,13 +104,16 @@ function withUsableDestinations(rules: readonly Egress[], { hasIpv6 }: ClusterNe
 
 /** A message for the fence's status when the fence asks for something that the cluster or the settings cannot provide. */
 export function fenceWarning(
-  { allowIngressController, egress = [] }: FenceSpec,
+  { allowIngressController, allowEgress, egress = [] }: FenceSpec,
   network: ClusterNetworkConfig,
 ): string | undefined {
   const opensNothing = (rules: readonly Egress[]): boolean => withUsableDestinations(rules, network).length === 0;
   const warnings = [
     ...(allowIngressController && opensNothing(ingressControllerEgress(network))
       ? ['allowIngressController opens nothing: set KIMO_INGRESS_NAMESPACE or KIMO_INGRESS_ADDRESS.']
+      : []),
+    ...(allowIngressController && network.usesRouter && !network.ingressAddress && !allowEgress
+      ? ["The pods have no DNS to look up the router's address: set KIMO_INGRESS_ADDRESS."]
       : []),
     ...egress
       .filter((rule) => opensNothing([listedEgress(rule)]))
@@ -105,10 +122,19 @@ export function fenceWarning(
   return warnings.join(' ') || undefined;
 }
 
-function ingressFromAnywhere(rules: readonly IngressRule[]): NonNullable<PolicySpec['ingress']> {
-  const ports = rules.map(({ port, protocol = 'tcp' }) => ({ protocol: protocol.toUpperCase(), port }));
+function exposedIngress(
+  rules: readonly IngressRule[],
+  network: ClusterNetworkConfig,
+): NonNullable<PolicySpec['ingress']> {
+  const portsOf = (forRouter: boolean): { protocol: string; port: number }[] =>
+    rules
+      .filter(({ routerOnly = false }) => routerOnly === forRouter)
+      .map(({ port, protocol = 'tcp' }) => ({ protocol: protocol.toUpperCase(), port }));
+  const router = [routerPods(network), ...network.routerCidrs.map((cidr) => ({ ipBlock: { cidr } }))];
+  const fromAnywhere = { ports: portsOf(false) };
+  const fromRouter = { from: usablePeers(router, network), ports: portsOf(true) };
   // A rule with no port would allow every port.
-  return ports.length > 0 ? [{ ports }] : [];
+  return [fromAnywhere, fromRouter].filter(({ ports }) => ports.length > 0);
 }
 
 /**
@@ -130,7 +156,10 @@ export function networkPoliciesOf(fence: NetworkFence, network: ClusterNetworkCo
   };
   const onlyContainer = labels?.[LABELS.container];
   const ingressOf = (container?: string): NonNullable<PolicySpec['ingress']> =>
-    ingressFromAnywhere(ingress.filter((rule) => rule.container === container));
+    exposedIngress(
+      ingress.filter((rule) => rule.container === container),
+      network,
+    );
   const instancePolicy: PolicySpec = {
     ...ownPods,
     policyTypes: INGRESS_AND_EGRESS,

@@ -11,7 +11,7 @@ import {
   helperImageSetting,
   ingressAddressSetting,
   missingSetting,
-  routerPortsSetting,
+  publicPortsSetting,
   ServiceConfig,
 } from '@kimo/service';
 import type { RoutingSettings } from './exposure/exposure-kind';
@@ -56,7 +56,8 @@ function readRouting(env: EnvReader): RoutingSettings {
     routeTimeout: env.checked('KIMO_ROUTE_TIMEOUT', GATEWAY_API_DURATION),
     tlsSecret,
     https: env.flag('KIMO_HTTPS') || tlsSecret !== undefined,
-    ports: routerPortsSetting(env),
+    ports: publicPortsSetting(env),
+    tcpHost: env.checked('KIMO_TCP_HOST', HOST),
     ingressClass: env.checked('KIMO_INGRESS_CLASS', dnsName),
     ingressAddress: ingressAddressSetting(env),
   };

@@ -65,6 +65,13 @@ export interface Cluster {
   auditLog?: string;
   /** The state directory of a real cluster, through which another process can open its `NodeImages`. */
   nodeDir?: string;
+  /** How one of the machine's programs joins the first real node's network, from which every pod can be reached. */
+  nodeNetwork?: {
+    /** A command prefix. The program keeps its pid, and sees the machine's files. */
+    enter: readonly string[];
+    /** The machine's own address, as seen from that network. */
+    hostAddress: string;
+  };
   /** Loads an OCI or `docker save` archive into every real node. */
   importImage(tarPath: string): Promise<void>;
   /** Attaches a fake internet host with TCP listeners (default: ports 80 and 443) to the real nodes, until `stop`. */

@@ -12,19 +12,22 @@ export class IngressRule {
 
   @Field(oneOf(['tcp', 'udp']), "The port's protocol. Default: tcp.")
   protocol?: 'tcp' | 'udp';
+
+  @Field(boolean, 'Opens the port to the router only. Default: false, which opens it to any source.')
+  routerOnly?: boolean;
 }
 
 export class FenceSpec {
   @Field(resourceName, 'The ChallengeInstance whose pods are fenced.', { required: true })
   instanceRef!: string;
 
-  @Field(objectListOf(IngressRule, 512), 'Ports that are open to any source.')
+  @Field(objectListOf(IngressRule, 512), 'Ports that are open to players.')
   ingress?: IngressRule[];
 
   @Field(boolean, 'Allows traffic to DNS and the internet, except private ranges and the cluster.')
   allowEgress?: boolean;
 
-  @Field(boolean, 'Allows traffic to the ingress controller.')
+  @Field(boolean, 'Allows traffic to the router or the ingress controller.')
   allowIngressController?: boolean;
 
   @Field(objectListOf(EgressRule, 64), 'Further destinations that the pods may reach.')

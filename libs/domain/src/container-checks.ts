@@ -67,11 +67,19 @@ function* portRepeated({ ports }: ResolvedContainer, { earlierContainers }: Chec
 function* portUnreachable({ ports }: ResolvedContainer, { mode, exposure }: CheckContext): Iterable<TemplateProblem> {
   const reason = 'InvalidPort';
   for (const [index, port] of ports.entries()) {
-    if (port.expose && port.protocol === 'tls' && exposure !== 'gateway') {
+    if (port.expose && port.protocol === 'tls' && exposure !== 'gateway' && exposure !== 'router') {
       yield {
         reason,
         path: ['ports', index, 'protocol'],
-        message: 'is tls, which needs KIMO_EXPOSURE=gateway: use tcp, or change the setting',
+        message: 'is tls, which needs KIMO_EXPOSURE=gateway or router: use tcp, or change the setting',
+      };
+    }
+    if (port.direct && !port.expose) yield { reason, path: ['ports', index, 'direct'], message: 'needs expose: true' };
+    else if (port.direct && port.protocol === 'tls') {
+      yield {
+        reason,
+        path: ['ports', index, 'direct'],
+        message: 'cannot be set on a tls port, because a NodePort does not terminate TLS: use tcp',
       };
     }
     for (const field of ['nodePort', 'hostname'] as const) {
@@ -80,7 +88,7 @@ function* portUnreachable({ ports }: ResolvedContainer, { mode, exposure }: Chec
       if (mode !== 'shared')
         yield { reason, path, message: 'needs instanceMode: shared, because two instances cannot have one address' };
       else if (!port.expose) yield { reason, path, message: 'needs expose: true' };
-      else if (field === 'nodePort' && isRouted(port, exposure))
+      else if (field === 'nodePort' && isRouted(port, exposure, true))
         yield { reason, path, message: `has no use on a port that the ${exposure} routes: set hostname instead` };
     }
   }

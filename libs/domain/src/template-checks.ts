@@ -3,9 +3,14 @@ import type { TemplateSpec } from '@kimo/crd';
 import { durationMs } from '@kimo/primitives';
 import { type RevisionSpec, revisionSpecOf, instanceModeOf, receivesFlag } from './revision-spec';
 import { CONTAINER_CHECKS } from './container-checks';
+import { captureSizeInvalid, routerNeeded } from './router-checks';
 import type { TemplateCheckSettings, TemplateProblem } from './template-problem';
 
-type TemplateCheck = (spec: TemplateSpec, revisionSpec: RevisionSpec) => Iterable<TemplateProblem>;
+type TemplateCheck = (
+  spec: TemplateSpec,
+  revisionSpec: RevisionSpec,
+  policy: TemplateCheckSettings,
+) => Iterable<TemplateProblem>;
 
 function* flagUnusable(
   { flagSecretRef, flagMode }: TemplateSpec,
@@ -69,6 +74,8 @@ const TEMPLATE_CHECKS: readonly TemplateCheck[] = [
   modeMismatch,
   lifetimeTooShort,
   cidrInvalid,
+  routerNeeded,
+  captureSizeInvalid,
 ];
 
 /**
@@ -88,5 +95,5 @@ export function templateProblems(spec: TemplateSpec, policy: TemplateCheckSettin
     const found = CONTAINER_CHECKS.flatMap((check) => [...check(container, context)]);
     return found.map((problem) => ({ ...problem, path: [...root, ...problem.path] }));
   });
-  return [...TEMPLATE_CHECKS.flatMap((check) => [...check(spec, revisionSpec)]), ...containerProblems];
+  return [...TEMPLATE_CHECKS.flatMap((check) => [...check(spec, revisionSpec, policy)]), ...containerProblems];
 }

@@ -10,12 +10,12 @@ export {
 export { exampleManifests } from './examples';
 export { namespacesOf } from './namespaces-and-roles';
 export { type Kubectl, kubectlOf } from './kubectl';
-export { ROUTER_CERTIFICATE } from './local-router';
 export { applyManifests, crdManifests, type Manifest, parseManifests, readManifests } from './manifests';
 export { podSecurityFor } from './pod-security';
+export { WILDCARD_CERTIFICATE } from './public-ports';
 export { provisionCluster } from './provision';
 export { startTcpProxy } from './tcp-proxy';
-export { bundleOf, Replica } from './replica';
+export { bundleOf, Replica, type RouterPorts } from './replica';
 export { ALL_SERVICES, NATS_USERS, type Service, SERVICES, type Settings } from './services';
 export type { Stack, StackOptions, StackSettings } from './stack';
 export { startStack } from './start-stack';

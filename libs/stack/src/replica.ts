@@ -7,12 +7,19 @@ import type { Service, Settings } from './services';
 // A service gives itself 20 s to stop.
 const GRACE_MS = 25_000;
 
+export type RouterPorts = Readonly<Record<'http' | 'https' | 'tcp', number>>;
+
 export interface ReplicaOptions {
   readonly service: Service;
   /** Such as `gateway-0`. */
   readonly name: string;
   readonly opsPort: number;
   readonly port?: number;
+  /** The address that the replica listens on. Default: loopback. */
+  readonly host?: string;
+  /** A command that runs the replica in another network namespace, and keeps its pid. */
+  readonly commandPrefix?: readonly string[];
+  readonly routerPorts?: RouterPorts;
   readonly logFile: string;
   readonly settings: Settings;
 }
@@ -27,6 +34,7 @@ export function bundleOf(service: Service): string {
 export class Replica {
   readonly service: Service;
   readonly name: string;
+  readonly host: string;
   readonly opsUrl: string;
   /** Called when the process ends without having been told to. */
   onCrash: () => void = () => undefined;
@@ -39,13 +47,20 @@ export class Replica {
   constructor(private readonly options: ReplicaOptions) {
     this.service = options.service;
     this.name = options.name;
-    this.opsUrl = `http://127.0.0.1:${options.opsPort}`;
+    this.host = options.host ?? '127.0.0.1';
+    this.opsUrl = `http://${this.host}:${options.opsPort}`;
     this.settings = options.settings;
   }
 
   get url(): string {
     if (!this.options.port) throw new Error(`${this.service} serves no API.`);
-    return `http://127.0.0.1:${this.options.port}`;
+    return `http://${this.host}:${this.options.port}`;
+  }
+
+  /** The ports at `host` on which this replica of the router serves players. */
+  get routerPorts(): RouterPorts {
+    if (!this.options.routerPorts) throw new Error(`${this.name} is not a router.`);
+    return this.options.routerPorts;
   }
 
   get pid(): number | undefined {
@@ -84,9 +99,10 @@ export class Replica {
   launch(changes: Settings = {}): void {
     if (this.isRunning) throw new Error(`${this.name} is running already.`);
     this.settings = { ...this.settings, ...changes };
-    const { name, port, opsPort, logFile } = this.options;
+    const { name, port, opsPort, logFile, commandPrefix = [] } = this.options;
     const own = { KIMO_REPLICA_ID: name, KIMO_OPS_PORT: String(opsPort), KIMO_PORT: port?.toString() };
-    this.child = spawnKilledOnExit(process.execPath, [this.bundle ?? bundleOf(this.service)], {
+    const [program = '', ...args] = [...commandPrefix, process.execPath, this.bundle ?? bundleOf(this.service)];
+    this.child = spawnKilledOnExit(program, args, {
       env: { ...this.settings, ...own },
       logFile,
     });

@@ -11,8 +11,9 @@ export interface ExpectedLoad {
 /** The objects of one instance, by the names under which a ResourceQuota counts them. */
 function objectsOfInstance(template: TemplateSpec, exposure: Exposure): Readonly<Record<string, number>> {
   const { containers } = revisionSpecOf(template);
-  const isOnRouter = (port: ResolvedPort): boolean => port.expose === true && isRouted(port, exposure);
-  const isOnNodePort = (port: ResolvedPort): boolean => port.expose === true && !isRouted(port, exposure);
+  const isShared = instanceModeOf(template) === 'shared';
+  const isRoutedPort = (port: ResolvedPort): boolean => port.expose === true && isRouted(port, exposure, isShared);
+  const isOnNodePort = (port: ResolvedPort): boolean => port.expose === true && !isRouted(port, exposure, isShared);
   const portsThat = (matches: (port: ResolvedPort) => boolean): number =>
     containers.flatMap(({ ports }) => ports).filter(matches).length;
   const containersWithPortThat = (matches: (port: ResolvedPort) => boolean): number =>
@@ -21,14 +22,15 @@ function objectsOfInstance(template: TemplateSpec, exposure: Exposure): Readonly
   const pods = containers.reduce((sum, { replicas }) => sum + replicas, 0);
   const services =
     containersWithPortThat(isOnNodePort) +
-    containersWithPortThat(isOnRouter) +
+    containersWithPortThat(isRoutedPort) +
     containersWithPortThat(() => hasCompanions);
   const secrets = containers.some(
     (each) => receivesFlag(each) || each.files?.some(({ content }) => content !== undefined),
   )
     ? 1
     : 0;
-  const httpRoutes = portsThat((port) => isOnRouter(port) && port.protocol === 'http');
+  const httpRoutes = portsThat((port) => isRoutedPort(port) && port.protocol === 'http');
+  const tlsRoutes = portsThat((port) => isRoutedPort(port) && port.protocol === 'tls');
   return {
     ...{ pods, services, secrets, 'count/pods': pods, 'count/services': services, 'count/secrets': secrets },
     'services.nodeports': portsThat(isOnNodePort),
@@ -36,7 +38,7 @@ function objectsOfInstance(template: TemplateSpec, exposure: Exposure): Readonly
     'count/replicasets.apps': containers.length,
     'count/ingresses.networking.k8s.io': exposure === 'ingress' ? httpRoutes : 0,
     'count/httproutes.gateway.networking.k8s.io': exposure === 'gateway' ? httpRoutes : 0,
-    'count/tlsroutes.gateway.networking.k8s.io': portsThat((port) => isOnRouter(port) && port.protocol === 'tls'),
+    'count/tlsroutes.gateway.networking.k8s.io': exposure === 'gateway' ? tlsRoutes : 0,
     'count/networkpolicies.networking.k8s.io':
       1 + containersWithPortThat(({ expose = false }) => expose && hasCompanions),
     'count/challengeinstances.kimo.kimo.io': 1,

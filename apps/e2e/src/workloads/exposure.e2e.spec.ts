@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { InstanceView } from '@kimo/contracts';
 import { LABELS } from '@kimo/domain';
 import { HTTP_ROUTES, INGRESSES, type ResourceType, type Route, TLS_ROUTES } from '@kimo/kube';
-import { ROUTER_CERTIFICATE, type Settings } from '@kimo/stack';
+import { WILDCARD_CERTIFICATE, type Settings } from '@kimo/stack';
 import { eventually, until, useKimo } from '@kimo/testing';
 import { instanceSelector, PAGE, LONG_PROBE_TIMEOUT, reachedFrom, scriptContainer } from './containers';
 import { endpointOf, talk, visit } from './player';
@@ -11,7 +11,7 @@ import { endpointOf, talk, visit } from './player';
 // As with `KIMO_EXPOSURE=ingress npm start`, the stack supplies the domain, the Gateway and the certificate.
 const kimo = useKimo({ env: { ...LONG_PROBE_TIMEOUT, KIMO_EXPOSURE: 'ingress' } });
 
-const certificate = (): string => readFileSync(join(kimo.stack.dir, ROUTER_CERTIFICATE), 'utf8');
+const certificate = (): string => readFileSync(join(kimo.stack.dir, WILDCARD_CERTIFICATE), 'utf8');
 const site = (instance: InstanceView, name?: string): Promise<string> =>
   visit(endpointOf(instance, name), '/', certificate());
 
@@ -39,7 +39,7 @@ async function expectPutBack(resource: ResourceType<Route>, { name }: InstanceVi
     (route: Route) => api.delete(route),
   ];
   for (const change of changes) {
-    // The router writes the route's status, which can make the patch conflict.
+    // Traefik writes the route's status, which can make the patch conflict.
     await eventually(
       async () => void (await change(await until(async () => (await api.list(instanceSelector(name)))[0]))),
     );
@@ -90,12 +90,12 @@ describe('ingress', () => {
     expect(await kimo.exec(allowed, `${send}; cat /tmp/page`)).toContain(PAGE);
     const node = kimo.cluster.nodeAddress;
     const targets = {
-      router: `${node} ${endpointOf(bot).port}`,
+      ingress: `${node} ${endpointOf(bot).port}`,
       apiServer: `${node} 6443`,
       nodePort: `${node} ${endpointOf(web, 'shell').port}`,
     };
     const reached = await Promise.all([reachedFrom(kimo, allowed, targets), reachedFrom(kimo, fenced, targets)]);
-    expect(reached).toEqual([['router'], ['nodePort']]);
+    expect(reached).toEqual([['ingress'], ['nodePort']]);
   });
 
   it('cannot serve a tls port, and says so', async () => {
@@ -109,7 +109,7 @@ describe('ingress', () => {
   });
 
   it('serves HTTPS under the wildcard certificate, to new instances and live ones', async () => {
-    await reconfigure({ KIMO_TLS_SECRET: 'local-router' });
+    await reconfigure({ KIMO_TLS_SECRET: 'local-ingress' });
     expect(endpointOf(await startAndVisit('blue', 'bot')).url).toMatch(/^https:/);
     await eventually(async () => {
       const { body } = await kimo.admin.get<InstanceView>(`/instances/${bot.name}`);

@@ -103,7 +103,7 @@ beforeAll(async () => {
     neighbourPod: `${pods.neighbour.status?.podIP} 8080`,
     neighbourService: `${services.find(({ spec }) => spec?.type === 'NodePort')?.spec?.clusterIP} 8080`,
     outside: `${OUTSIDE} 80`,
-    router: `${cluster.nodeAddress} ${cluster.ingress?.httpPort}`,
+    ingress: `${cluster.nodeAddress} ${cluster.ingress?.httpPort}`,
   };
 }, 300_000);
 
@@ -184,7 +184,7 @@ it("an unexposed port is closed to a player who has a route to pods, and open to
     expect(await reachedFrom(kimo, pod, ports)).toEqual(['backend', 'debug', 'exposed']);
 });
 
-it('the component host-network-router opens the gateway to a router that is not a pod, and to no challenge', async () => {
+it('the component host-network-router opens the gateway to an ingress controller that is not a pod, and to no challenge', async () => {
   const namespace = kimo.stack.systemNamespace;
   const applyPolicies = async (path: string): Promise<void> => {
     const manifests = parseManifests(await kimo.kubectl(['kustomize', join(packageRoot(), 'k8s', path)]));

@@ -2,12 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { InstanceView } from '@kimo/contracts';
 import type { Pod } from '@kimo/kube';
-import { ROUTER_CERTIFICATE, type Settings } from '@kimo/stack';
+import { WILDCARD_CERTIFICATE, type Settings } from '@kimo/stack';
 import { eventually, type TemplateOverrides, until, useKimo } from '@kimo/testing';
 import { LONG_PROBE_TIMEOUT, PAGE, reachedFrom, scriptContainer } from './containers';
 import { endpointOf, talk, visit } from './player';
 
-// The router, DNS and the API server are on the first node, so a pod on the second reaches them only across nodes.
+// Traefik, DNS and the API server are on the first node, so a pod on the second reaches them only across nodes.
 const [FIRST, SECOND] = ['kimo', 'kimo-2'];
 const OUTSIDE = '203.0.113.10';
 
@@ -23,7 +23,7 @@ const SERVERS = 'nc -ll -p 9000 -e true & nc -ll -p 1337 -e echo shell & httpd -
 
 const onNode = (name: string): TemplateOverrides => ({ nodeSelector: { 'kubernetes.io/hostname': name } });
 const addressOf = (node: string): string => kimo.cluster.nodes.find(({ name }) => name === node)?.address ?? '';
-const certificate = (): string => readFileSync(join(kimo.stack.dir, ROUTER_CERTIFICATE), 'utf8');
+const certificate = (): string => readFileSync(join(kimo.stack.dir, WILDCARD_CERTIFICATE), 'utf8');
 
 async function start(template: string, overrides: TemplateOverrides): Promise<InstanceView> {
   await kimo.template(template, overrides);

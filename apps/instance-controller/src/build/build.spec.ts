@@ -15,7 +15,7 @@ import { CHILD_ANNOTATIONS, type WorkloadInputs } from './workload-inputs';
 const NODE_PORTS: RoutingSettings = {
   exposure: EXPOSURE_KINDS.nodeport,
   https: false,
-  ports: { http: 80, https: 443, tls: 443 },
+  ports: { http: 80, https: 443, tls: 443, tcp: 1337 },
 };
 const INGRESS: RoutingSettings = { ...NODE_PORTS, exposure: EXPOSURE_KINDS.ingress, domain: 'ctf.test' };
 const GATEWAY: RoutingSettings = {
@@ -153,7 +153,7 @@ describe('routes', () => {
 });
 
 it('the fence lists exposed ports, and names its container only if that is alone', () => {
-  const [alone, several] = [buildFence(inputsOf()), buildFence(inputsOf({ companions: [db] }))];
+  const [alone, several] = [buildFence(inputsOf(), 'nodeport'), buildFence(inputsOf({ companions: [db] }), 'nodeport')];
   expect(several.spec.ingress).toEqual([{ container: 'main', port: 8080, protocol: 'tcp' }]);
   expect([alone, several].map(({ metadata }) => metadata.labels?.[LABELS.container])).toEqual(['main', undefined]);
 });

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import type { NewObject } from '@kimo/crd';
 import {
   digestOf,
@@ -12,6 +13,7 @@ import type { Deployment } from '@kimo/kube';
 import type { RoutingSettings } from '../exposure/exposure-kind';
 import { buildAutoscalerAnnotations, buildTolerations } from './eviction-settings';
 import { buildEnvironment } from './environment';
+import { exposedPortsOf } from './exposed-ports';
 import { buildFenceWait, type FenceWaitSettings } from './fence-wait';
 import { buildMounts } from './mounts';
 import type { PodSpec } from './pod-types';
@@ -46,17 +48,20 @@ export function hasRollingReset({ replicas }: ResolvedContainer): boolean {
 
 /** Pods have no DNS, so the names that they may use are written into /etc/hosts. */
 function buildNameResolution(
-  { revisionSpec: { network } }: WorkloadInputs,
+  inputs: WorkloadInputs,
   ownName: string,
   assigned: AssignedPodValues,
   routing: RoutingSettings,
 ): Partial<PodSpec> {
+  const { network } = inputs.revisionSpec;
   const peers = Object.entries(assigned.addresses ?? {})
     .filter(([name]) => name !== ownName)
     .map(([name, ip]) => ({ ip, hostnames: [name] }));
-  const hostnames = (assigned.endpoints ?? [])
-    .filter((each) => routing.exposure.isRouted(each))
+  const routedPorts = exposedPortsOf(inputs, routing.exposure.name).filter(({ access }) => access === 'routed');
+  const routedHosts = (assigned.endpoints ?? [])
+    .filter(({ name, host }) => routedPorts.some((port) => port.name === name) && !isIP(host))
     .map(({ host }) => host);
+  const hostnames = [...new Set(routedHosts)];
   const ip = network?.allowIngressController && hostnames.length > 0 ? routing.ingressAddress : undefined;
   const mayResolve = network?.allowEgress || network?.egress?.some(({ port = 53 }) => port === 53);
   return {

@@ -14,11 +14,13 @@ export function buildEnvironment(
   endpoints: readonly Endpoint[],
   secret: string,
 ): PodContainer['env'] {
-  const addresses = endpoints.flatMap(({ name, host, port, url }) =>
-    Object.entries({ HOST: host, PORT: String(port), URL: url }).map(([part, value]) => ({
-      name: endpointVariable(name, part),
-      value,
-    })),
+  const addresses = endpoints.flatMap(({ name, host, port, url, ticket }) =>
+    Object.entries({ HOST: host, PORT: String(port), URL: url, ...(ticket && { TICKET: ticket }) }).map(
+      ([part, value]) => ({
+        name: endpointVariable(name, part),
+        value,
+      }),
+    ),
   );
   const flags = flag?.env
     ? [{ name: flag.env, valueFrom: { secretKeyRef: { name: secret, key: INSTANCE_FLAG_KEY } } }]

@@ -13,7 +13,7 @@ const services = buildServices(inputs, EXPOSURE_KINDS.nodeport, false);
 
 it("gives each Service's selector the label that the fence selects, as EKS's VPC CNI needs", () => {
   expect(services.map(({ spec }) => spec?.selector?.[LABELS.instance])).toEqual(
-    Array(3).fill(buildFence(inputs).spec.instanceRef),
+    Array(3).fill(buildFence(inputs, 'nodeport').spec.instanceRef),
   );
 });
 

@@ -1,19 +1,31 @@
 import type { ChallengeInstance, NewObject } from '@kimo/crd';
-import { childName, LABELS, type ResolvedContainer, type ResolvedPort, transportOf } from '@kimo/domain';
+import {
+  childName,
+  hasFixedAddresses,
+  LABELS,
+  type ResolvedContainer,
+  type ResolvedPort,
+  transportOf,
+} from '@kimo/domain';
 import type { Service } from '@kimo/kube';
 import { isSameJson } from '@kimo/primitives';
 import type { ExposureKind } from '../exposure/exposure-kind';
-import { hasFixedAddresses } from './endpoints';
+import { exposedPortsOf } from './exposed-ports';
 import { buildChildMetadata, podSelector, type WorkloadInputs } from './workload-inputs';
 
 /**
- * A NodePort Service publishes every port that it lists, so each audience has its own Service: players, the router, and
- * the instance's other containers.
+ * A NodePort Service publishes every port that it lists, so each audience has its own Service: players, the router or
+ * ingress controller, and the instance's other containers.
  */
 type ServiceAudience = 'public' | 'routed' | 'peers';
 
 export function serviceName(instance: ChallengeInstance, audience: ServiceAudience, container: string): string {
   return childName(instance, `${audience}-${container}`);
+}
+
+/** The cluster IP address of one of the instance's Services. */
+export function clusterIpOf(services: readonly Service[], name: string): string | undefined {
+  return services.find(({ metadata }) => metadata.name === name)?.spec?.clusterIP;
 }
 
 function buildService(
@@ -26,7 +38,7 @@ function buildService(
   const { endpoints, addresses } = (keepAddresses && instance.status) || {};
   const nodePortOf = (port: ResolvedPort): number | undefined =>
     (hasFixedAddresses(instance) ? port.nodePort : undefined) ??
-    endpoints?.find(({ name, protocol }) => name === port.name && protocol === port.protocol)?.port;
+    endpoints?.find(({ name, protocol, ticket }) => name === port.name && protocol === port.protocol && !ticket)?.port;
   return {
     metadata: buildChildMetadata(instance, `${audience}-${container.name}`),
     spec: {
@@ -54,10 +66,10 @@ export function buildServices(
 ): NewObject<Service>[] {
   const { containers } = inputs.revisionSpec;
   return containers.flatMap((container) => {
-    const exposed = container.ports.filter(({ expose }) => expose);
+    const exposed = exposedPortsOf(inputs, exposure.name).filter((port) => port.container === container.name);
     const audiences: [ServiceAudience, ResolvedPort[]][] = [
-      ['public', exposed.filter((port) => !exposure.isRouted(port))],
-      ['routed', exposed.filter((port) => exposure.isRouted(port))],
+      ['public', exposed.filter(({ access }) => access === 'nodePort')],
+      ['routed', exposed.filter(({ access }) => access !== 'nodePort')],
       ['peers', containers.length > 1 ? container.ports : []],
     ];
     return audiences.flatMap(([audience, ports]) =>

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { Injectable } from '@nestjs/common';
 import type { ChallengeInstance } from '@kimo/crd';
 import { type KubeNode, NODES, type ResourceCache } from '@kimo/kube';
@@ -60,8 +61,8 @@ export class PublicHostResolver {
 
   /** Whether one of the instance's NodePorts is published at a host that is not a ready node. */
   mayNeedNewHost({ status }: ChallengeInstance): boolean {
-    const { exposure } = this.config.routing;
-    return status?.endpoints?.some((each) => !exposure.isRouted(each) && !this.isReadyNode(each.host)) ?? false;
+    // A routed port has a host name or a ticket.
+    return status?.endpoints?.some(({ host, ticket }) => isIP(host) && !ticket && !this.isReadyNode(host)) ?? false;
   }
 
   private isReadyNode(host: string): boolean {

@@ -1,6 +1,7 @@
 import type { Endpoint, Protocol } from '@kimo/crd';
 import type { Exposure } from '@kimo/domain';
 import type { ResourceType, Route } from '@kimo/kube';
+import type { PublicPorts } from '@kimo/service';
 import type { ProbeTarget } from '../reachability/probe-endpoint';
 
 /** How players reach exposed ports: one value of KIMO_EXPOSURE. A port that is not routed gets a NodePort. */
@@ -10,10 +11,8 @@ export interface ExposureKind {
   readonly requiredSettings: readonly string[];
   /** Only these kinds of route are watched, because the CRDs of other kinds may not be installed. */
   readonly routeKinds: readonly RouteKind[];
-  /** Whether players reach the port by host name, through a router. */
-  isRouted(port: { readonly protocol: Protocol }): boolean;
-  /** Where and how to check that a routed endpoint answers. `path` is the HTTP path to request. */
-  routedProbeTarget(endpoint: Endpoint, path: string, routing: RoutingSettings): ProbeTarget;
+  /** Where and how to check that a routed endpoint answers, if that needs a check. `path` is the HTTP path to request. */
+  routedProbeTarget(endpoint: Endpoint, path: string, routing: RoutingSettings): ProbeTarget | undefined;
 }
 
 /** A Kubernetes resource that routes the ports of one protocol. Each routed port gets an object of its own. */
@@ -40,7 +39,9 @@ export interface RoutingSettings {
   readonly exposure: ExposureKind;
   readonly domain?: string;
   readonly https: boolean;
-  readonly ports: Readonly<Record<'http' | 'https' | 'tls', number>>;
+  readonly ports: PublicPorts;
+  /** The host of the router's TCP port. The default is a name under the domain. */
+  readonly tcpHost?: string;
   readonly tlsSecret?: string;
   readonly ingressClass?: string;
   readonly ingressAddress?: string;

@@ -1,7 +1,6 @@
-import { isRouted } from '@kimo/domain';
 import { HTTP_ROUTES, TLS_ROUTES } from '@kimo/kube';
 import type { ExposureKind, RouteBackend, RoutingSettings } from './exposure-kind';
-import { routerProbeTarget } from './router-probe-target';
+import { ingressProbeTarget } from './ingress-probe-target';
 
 // TLSRoute has been v1 since Gateway API 1.5. Before that, only the experimental channel had it.
 const TLS_ROUTE_VERSIONS = ['v1', 'v1alpha3', 'v1alpha2'].map((version) => `gateway.networking.k8s.io/${version}`);
@@ -33,6 +32,5 @@ export const gatewayExposure: ExposureKind = {
     { protocol: 'http', resource: HTTP_ROUTES, buildSpec: buildHttpSpec },
     { protocol: 'tls', resource: TLS_ROUTES, optionalVersions: TLS_ROUTE_VERSIONS, buildSpec: buildTlsSpec },
   ],
-  isRouted: (port) => isRouted(port, 'gateway'),
-  routedProbeTarget: routerProbeTarget,
+  routedProbeTarget: ingressProbeTarget,
 };

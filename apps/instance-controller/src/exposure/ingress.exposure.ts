@@ -1,7 +1,6 @@
-import { isRouted } from '@kimo/domain';
 import { INGRESSES, type ResourceType, type Route } from '@kimo/kube';
 import type { ExposureKind, RouteBackend, RoutingSettings } from './exposure-kind';
-import { routerProbeTarget } from './router-probe-target';
+import { ingressProbeTarget } from './ingress-probe-target';
 
 function buildSpec({ host, service, port }: RouteBackend, { ingressClass, https, tlsSecret }: RoutingSettings): object {
   const backend = { service: { name: service, port: { number: port } } };
@@ -18,6 +17,5 @@ export const ingressExposure: ExposureKind = {
   name: 'ingress',
   requiredSettings: ['KIMO_DOMAIN'],
   routeKinds: [{ protocol: 'http', resource: INGRESSES as ResourceType<Route>, buildSpec }],
-  isRouted: (port) => isRouted(port, 'ingress'),
-  routedProbeTarget: routerProbeTarget,
+  routedProbeTarget: ingressProbeTarget,
 };

@@ -1,12 +1,10 @@
-import { isRouted } from '@kimo/domain';
 import type { ExposureKind } from './exposure-kind';
-import { routerProbeTarget } from './router-probe-target';
+import { ingressProbeTarget } from './ingress-probe-target';
 
-/** Exposed ports get NodePorts. A `tls` port needs a router, so only a revision from another exposure can have one. */
+/** Exposed ports get NodePorts. A `tls` port must be routed, so only a revision from another exposure can have one. */
 export const nodePortExposure: ExposureKind = {
   name: 'nodeport',
   requiredSettings: [],
   routeKinds: [],
-  isRouted: (port) => isRouted(port, 'nodeport'),
-  routedProbeTarget: routerProbeTarget,
+  routedProbeTarget: ingressProbeTarget,
 };

@@ -3,6 +3,7 @@ import { InstanceCache } from '@kimo/caches';
 import type { ChallengeInstance, ConditionUpdate, Endpoint } from '@kimo/crd';
 import { formatDuration } from '@kimo/primitives';
 import { Clock } from '@kimo/service';
+import { exposedPortsOf } from '../build/exposed-ports';
 import { resetLabelOf, type WorkloadInputs } from '../build/workload-inputs';
 import { InstanceControllerConfig } from '../instance-controller.config';
 import { probeEndpoint, type ProbeTarget } from './probe-endpoint';
@@ -16,7 +17,7 @@ interface Probe {
 const REACHABLE = 'Reachable';
 
 /**
- * A ready pod is not reachable until kube-proxy or the router has caught up, so the public addresses are probed.
+ * A ready pod is not reachable until kube-proxy or the ingress controller has caught up, so the public addresses are probed.
  * Probes run in the background, and so occupy no worker of the reconciler.
  */
 @Injectable()
@@ -54,17 +55,20 @@ export class EndpointProber {
     this.probesByUid.delete(metadata.uid);
   }
 
-  private targetOf(endpoint: Endpoint, { revisionSpec }: WorkloadInputs): ProbeTarget | undefined {
+  private targetOf(endpoint: Endpoint, inputs: WorkloadInputs): ProbeTarget | undefined {
     const { routing, probeHost } = this.config;
     const { name, protocol, host, port } = endpoint;
     const { readiness, ports } =
-      revisionSpec.containers.find((container) => container.ports.some((each) => each.name === name)) ?? {};
+      inputs.revisionSpec.containers.find((container) => container.ports.some((each) => each.name === name)) ?? {};
     if (protocol === 'udp' || !readiness || readiness.type === 'none') return undefined;
     const isReadinessPort = ports?.some((each) => each.name === name && each.containerPort === readiness.port);
-    const target = routing.exposure.isRouted(endpoint)
-      ? routing.exposure.routedProbeTarget(endpoint, isReadinessPort ? readiness.path : '/', routing)
-      : { address: host, port };
-    return { ...target, address: probeHost ?? target.address };
+    const access = exposedPortsOf(inputs, routing.exposure.name).find((each) => each.name === name)?.access;
+    if (access === 'internal') return undefined;
+    const target =
+      access === 'routed'
+        ? routing.exposure.routedProbeTarget(endpoint, isReadinessPort ? readiness.path : '/', routing)
+        : { address: host, port };
+    return target && { ...target, address: probeHost ?? target.address };
   }
 
   private async probeAll(targets: readonly ProbeTarget[]): Promise<ConditionUpdate> {
@@ -74,7 +78,7 @@ export class EndpointProber {
     // A single start is probed often. The pause grows with the number of starts that share the processor.
     const pauseMs = (): number => Math.min(200, 10 + 10 * this.runningProbes);
     // A node rate-limits its refusals and silently drops other connections, so a NodePort probe does not wait for the
-    // previous one. A router always replies, so its probes run one at a time.
+    // previous one. An ingress controller always replies, so its probes run one at a time.
     const probe = (target: ProbeTarget): Promise<boolean> =>
       retryUntilSuccess(() => probeEndpoint(target), { hasTimeLeft, pauseMs, overlap: !target.routed });
     this.runningProbes++;

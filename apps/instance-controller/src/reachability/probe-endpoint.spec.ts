@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import { type ProbeTarget, isRouterErrorReply, probeEndpoint } from './probe-endpoint';
+import { type ProbeTarget, isIngressErrorReply, probeEndpoint } from './probe-endpoint';
 
 const reply = (status: number, body = ''): string => `HTTP/1.1 ${status} X\r\nServer: x\r\n\r\n${body}`;
 
@@ -16,8 +16,8 @@ it.each([
   ['a login page', reply(401), false],
   ['a redirect', reply(302), false],
   ['a banner', 'Welcome!\n', false],
-])("whether %s is the router's own", (_, text, expected) => {
-  expect(isRouterErrorReply(text)).toBe(expected);
+])("whether %s is the ingress controller's own", (_, text, expected) => {
+  expect(isIngressErrorReply(text)).toBe(expected);
 });
 
 describe('a probe', () => {
@@ -39,7 +39,7 @@ describe('a probe', () => {
     expect(await probeServer(() => undefined, {})).toBe(true);
   });
 
-  it('asks a router for the host and the path, in HTTP/1.1', async () => {
+  it('asks an ingress controller for the host and the path, in HTTP/1.1', async () => {
     const wanted = 'GET /a%20b?c HTTP/1.1\r\nHost: web.ctf.test\r\n';
     const serve = (socket: Socket, request: string): unknown =>
       socket.end(reply(request.startsWith(wanted) ? 200 : 503));
@@ -47,11 +47,14 @@ describe('a probe', () => {
     expect(await probeServer(serve, { routed: { ...routed, host: 'other.ctf.test' } })).toBe(false);
   });
 
-  it.each([404, 500])("waits for the body that tells a challenge's %i from the router's", async (status) => {
-    const serve = (socket: Socket): unknown =>
-      socket.write(reply(status), () => setImmediate(() => socket.end('mine')));
-    expect(await probeServer(serve, { routed })).toBe(true);
-  });
+  it.each([404, 500])(
+    "waits for the body that tells a challenge's %i from the ingress controller's",
+    async (status) => {
+      const serve = (socket: Socket): unknown =>
+        socket.write(reply(status), () => setImmediate(() => socket.end('mine')));
+      expect(await probeServer(serve, { routed })).toBe(true);
+    },
+  );
 
   it('takes silence for a challenge that waits for input, but not a closed connection', async () => {
     const target = { routed: { ...routed, speaksHttp: false } };

@@ -4,7 +4,7 @@ import { connect as connectTls } from 'node:tls';
 export interface ProbeTarget {
   readonly address: string;
   readonly port: number;
-  /** Set for a port behind a router, which accepts connections whether or not it has the route. */
+  /** Set for a port behind an ingress controller, which accepts connections whether or not it has the route. */
   readonly routed?: {
     readonly host: string;
     readonly path: string;
@@ -16,14 +16,14 @@ export interface ProbeTarget {
 // The kernel resends a dropped SYN only after a second, so a new attempt is quicker than waiting.
 const CONNECT_TIMEOUT_MS = 700;
 const REPLY_TIMEOUT_MS = 1_000;
-// A router sends its own errors at once. Silence means that a challenge is waiting for input.
+// An ingress controller sends its own errors at once. Silence means that a challenge is waiting for input.
 const SILENCE_MS = 300;
 const MAX_REPLY_BYTES = 2_048;
 
 /** The replies of Traefik, nginx, HAProxy and Envoy for a host that they do not know, or cannot reach. */
-export function isRouterErrorReply(reply: string): boolean {
+export function isIngressErrorReply(reply: string): boolean {
   const status = /^HTTP\/1\.[01] (\d{3})/.exec(reply)?.[1];
-  // The Gateway API prescribes a 500 for a route whose Service the router has not seen yet.
+  // The Gateway API prescribes a 500 for a route whose Service the controller has not seen yet.
   if (status === '500') return /\r\n\r\n(Internal Server Error\n?)?$/.test(reply);
   if (status === '404') return /\r\n\r\n(404 page not found\n)?$|<center>nginx<\/center>|default backend/.test(reply);
   return status === '502' || status === '503' || status === '504';
@@ -58,7 +58,7 @@ export function probeEndpoint(target: ProbeTarget): Promise<boolean> {
       socket.destroy();
       resolve(answers);
     };
-    const finishFromReply = (): void => finish(reply !== '' && !isRouterErrorReply(reply));
+    const finishFromReply = (): void => finish(reply !== '' && !isIngressErrorReply(reply));
     socket.on('error', finishFromReply).on('end', finishFromReply);
     socket.on('data', (chunk: Buffer) => {
       reply += chunk.toString('latin1');

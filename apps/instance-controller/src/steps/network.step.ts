@@ -5,7 +5,8 @@ import type { Endpoint } from '@kimo/crd';
 import type { Service } from '@kimo/kube';
 import { isSameJson } from '@kimo/primitives';
 import { buildEndpoints } from '../build/endpoints';
-import { buildServices, isSameService, serviceName } from '../build/services';
+import { buildRoutingStatus } from '../build/routing-status';
+import { buildServices, clusterIpOf, isSameService, serviceName } from '../build/services';
 import { isRevisionRecorded, type WorkloadInputs } from '../build/workload-inputs';
 import { ChildCaches } from '../children/child-caches';
 import { PublicHostResolver } from '../children/public-host-resolver.service';
@@ -42,7 +43,8 @@ export class NetworkStep implements Step {
       this.publicHost.resolve(recorded?.find((each) => each.name === name)?.host),
     );
     const podEndpoints = this.podEndpointsOf(inputs, services, endpoints);
-    return { endpoints, podEndpoints, addresses: peerAddressesOf(inputs, services) };
+    const routing = buildRoutingStatus(inputs, this.config.routing.exposure.name, services);
+    return { endpoints, podEndpoints, routing, addresses: peerAddressesOf(inputs, services) };
   }
 
   private async syncKeepingAddresses(inputs: WorkloadInputs): Promise<Service[]> {
@@ -74,7 +76,12 @@ export class NetworkStep implements Step {
     hostOf: (portName: string, nodePort: number) => string,
   ): Endpoint[] {
     const nodePorts = services.flatMap(({ spec }) => (spec?.type === 'NodePort' ? (spec.ports ?? []) : []));
-    return buildEndpoints(inputs, this.config.routing, ({ name }) => {
+    return buildEndpoints(inputs, this.config.routing, ({ name, container, containerPort, access }) => {
+      if (access === 'internal')
+        return {
+          host: clusterIpOf(services, serviceName(inputs.instance, 'routed', container)) ?? '',
+          port: containerPort,
+        };
       const port = nodePorts.find((each) => each.name === name)?.nodePort ?? 0;
       return { host: hostOf(name, port), port };
     });
@@ -108,8 +115,7 @@ function peerAddressesOf(
 ): Record<string, string> | undefined {
   if (containers.length === 1) return undefined;
   const addresses = containers.flatMap(({ name }) => {
-    const peerService = serviceName(instance, 'peers', name);
-    const address = services.find(({ metadata }) => metadata.name === peerService)?.spec?.clusterIP;
+    const address = clusterIpOf(services, serviceName(instance, 'peers', name));
     return address ? [[name, address] as const] : [];
   });
   return Object.fromEntries(addresses);

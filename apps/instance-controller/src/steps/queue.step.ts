@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { InstanceCache } from '@kimo/caches';
-import { byQueueOrder, needsNodePort, QUEUE_REASONS } from '@kimo/domain';
+import { byQueueOrder, QUEUE_REASONS } from '@kimo/domain';
+import { exposedPortsOf } from '../build/exposed-ports';
 import { isRevisionRecorded, type WorkloadInputs } from '../build/workload-inputs';
 import { DeploymentsService } from '../children/deployments.service';
 import { InstanceControllerConfig } from '../instance-controller.config';
@@ -37,7 +38,9 @@ export class QueueStep implements Step {
     if (hasNetwork && instance.status?.workload?.state !== 'Pending') return undefined;
     const isBehindOthers = (queue: string): boolean =>
       this.instances.inQueue(queue).some((other) => byQueueOrder(other, instance) < 0);
-    const needsPort = needsNodePort(revisionSpec, this.config.routing.exposure.name);
+    const needsPort = exposedPortsOf(inputs, this.config.routing.exposure.name).some(
+      ({ access }) => access === 'nodePort',
+    );
     if (!hasNetwork && needsPort && isBehindOthers(QUEUE_REASONS.port)) return QUEUED.port;
     const lacksRoom = isBehindOthers(QUEUE_REASONS.quota) || this.reservations.leaveNoRoomFor(revisionSpec);
     return lacksRoom ? QUEUED.quota : undefined;

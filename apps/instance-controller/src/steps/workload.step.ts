@@ -22,7 +22,7 @@ export class WorkloadStep implements Step {
   ) {}
 
   async run(context: ReconcileContext): Promise<StepResult> {
-    const { instance, fence, endpoints, podEndpoints, addresses, flagDigest, newRestart, now } = context;
+    const { instance, fence, endpoints, podEndpoints, routing, addresses, flagDigest, newRestart, now } = context;
     const inputs = workloadInputsOf(context);
     const assigned = { endpoints: podEndpoints ?? endpoints, addresses, flagDigest };
     const isFenceApplied = fence !== undefined && currentCondition(fence, 'Applied')?.status === 'True';
@@ -33,7 +33,7 @@ export class WorkloadStep implements Step {
     const pods = await this.inspectPods(context);
     const { report, until } = explainRestart(pods.report, instance.status, newRestart, now);
     const lastRestart = newRestart?.record ?? instance.status.lastRestart;
-    const observed = { endpoints, podEndpoints, addresses, flagDigest, lastRestart, ...pods.observed };
+    const observed = { endpoints, podEndpoints, routing, addresses, flagDigest, lastRestart, ...pods.observed };
     const result = { report, observed, requeueAt: until };
     if (report.state === 'Creating' && !isFenceApplied) return { ...result, ...waitForFence(context) };
     return report.state === 'Running' ? result : { ...result, stop: true };

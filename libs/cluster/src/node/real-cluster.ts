@@ -84,6 +84,7 @@ async function boot(workspace: Workspace, nodeCount: number, options: ClusterOpt
     dnsAddress,
     ingress: ingress ? { ...INGRESS, ...ingressPorts } : undefined,
     nodeDir: workspace.dir,
+    nodeNetwork: { enter: first.namespaces.enterNetwork, hostAddress: first.link.hostAddress },
   };
 }
 

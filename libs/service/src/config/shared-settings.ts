@@ -11,15 +11,23 @@ export function allowedExceptionsSetting(env: EnvReader): string[] {
   return env.list('KIMO_ALLOWED_EXCEPTIONS', (name) => EXCEPTION_PATTERN.test(name), EXCEPTION_HINT);
 }
 
-/** The ingress controller's IP address, for pods that have no DNS to look it up. */
+/** The router's or the ingress controller's IP address, for pods that have no DNS to look it up. */
 export function ingressAddressSetting(env: EnvReader): string | undefined {
   return env.checked('KIMO_INGRESS_ADDRESS', { accepts: (text) => isIP(text) !== 0, expected: 'an IP address' });
 }
 
-/** The ingress controller's public ports. */
-export function routerPortsSetting(env: EnvReader): Readonly<Record<'http' | 'https' | 'tls', number>> {
+export type PublicPorts = Readonly<Record<'http' | 'https' | 'tls' | 'tcp', number>>;
+
+/** Where players connect to the router or the ingress controller. Only the router has the `tcp` port. */
+export function publicPortsSetting(env: EnvReader): PublicPorts {
   const https = env.port('KIMO_HTTPS_PORT') ?? 443;
-  return { http: env.port('KIMO_HTTP_PORT') ?? 80, https, tls: env.port('KIMO_TLS_PORT') ?? https };
+  const tls = env.port('KIMO_TLS_PORT') ?? https;
+  return {
+    http: env.port('KIMO_HTTP_PORT') ?? 80,
+    https,
+    tls: exposureSetting(env) === 'router' ? https : tls,
+    tcp: env.port('KIMO_TCP_PORT') ?? 1337,
+  };
 }
 
 /** An image with a statically linked /bin/busybox. */

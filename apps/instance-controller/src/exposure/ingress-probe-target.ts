@@ -3,7 +3,7 @@ import type { ProbeTarget } from '../reachability/probe-endpoint';
 import type { RoutingSettings } from './exposure-kind';
 
 /** Probes an endpoint through an ingress controller or a Gateway, which picks the route by Host header or SNI. */
-export function routerProbeTarget(
+export function ingressProbeTarget(
   { protocol, host, port, url }: Endpoint,
   path: string,
   { ingressAddress }: RoutingSettings,
