@@ -1,3 +1,4 @@
+import { quantityValue } from '@kimo/domain';
 import { ConfigSection, type EnvReader, missingSetting, SettingError } from '@kimo/service';
 
 /** How a service connects to NATS. */
@@ -32,12 +33,23 @@ export class EventLogConfig extends ConfigSection {
   }
 }
 
-/** The settings of the service that creates the stream and the buckets. */
+const MIB = 1024 ** 2;
+
+function parseStorage(text: string): number | undefined {
+  const bytes = /^\d+(\.\d+)?[MGT]i?$/.test(text) ? Math.floor(quantityValue(text)) : 0;
+  return bytes >= MIB ? bytes : undefined;
+}
+
+/** The settings of the service that creates the streams and the buckets. */
 export class JetStreamConfig extends ConfigSection {
   readonly replicas: number;
+  /** The max_file_store of each NATS server. The default is that of k8s/base/nats/nats.conf. */
+  readonly storageBytes: number;
 
   constructor(env: EnvReader) {
     super();
     this.replicas = env.integer('KIMO_NATS_REPLICAS', 1, 5) ?? 1;
+    this.storageBytes =
+      env.parsed('KIMO_NATS_STORAGE', 'a size of 1Mi or more, such as 500Mi or 4Gi', parseStorage) ?? 4_096 * MIB;
   }
 }

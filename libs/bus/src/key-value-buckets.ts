@@ -16,6 +16,8 @@ export interface DeliveryCursor {
   readonly failures?: number;
   /** When the next event is tried again, in epoch milliseconds. */
   readonly retryAt?: number;
+  /** Why the last attempt failed, and when the first of these failures was. The health report shows this. */
+  readonly failure?: { readonly since: number; readonly cause: string; readonly error: string };
 }
 
 export const SIGN_IN_RETENTION_MS = 24 * 3_600_000;
@@ -39,6 +41,8 @@ export class KeyValueBuckets {
   readonly revokedFlags: KeyValueBucket<{ readonly revokedAt: string }>;
   /** The key is a digest of the credential. */
   readonly signIns: KeyValueBucket<SignIn>;
+  /** Since when each health issue has lasted, so that all replicas of the adapter give the same time. */
+  readonly health: KeyValueBucket<Record<string, string>>;
 
   constructor(bus: BusConnection) {
     this.cursors = new KeyValueBucket(bus, BUCKETS.cursors);
@@ -47,5 +51,6 @@ export class KeyValueBuckets {
     this.sharedFlags = new KeyValueBucket(bus, BUCKETS.sharedFlags);
     this.revokedFlags = new KeyValueBucket(bus, BUCKETS.revokedFlags);
     this.signIns = new KeyValueBucket(bus, BUCKETS.signIns);
+    this.health = new KeyValueBucket(bus, BUCKETS.health);
   }
 }

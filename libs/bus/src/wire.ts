@@ -2,11 +2,13 @@
 import { headers, type MsgHdrs, NatsError } from 'nats';
 import { type InstanceEvent, instanceUidOf, Unavailable } from '@kimo/backend';
 import type { ProblemCode, RefusalDetails } from '@kimo/contracts';
-import { teamDigest } from '@kimo/domain';
+import { digestOf, teamDigest } from '@kimo/domain';
 
 export const STREAM = 'KIMO_EVENTS';
 export const ALL_EVENTS = 'kimo.events.>';
 export const CONSUMER = 'delivery';
+export const LOG_TAILS_STREAM = 'KIMO_LOGS';
+export const ALL_LOG_TAILS = 'kimo.logs.*';
 export const BUCKETS = {
   cursors: 'kimo-cursors',
   undelivered: 'kimo-undelivered',
@@ -14,9 +16,12 @@ export const BUCKETS = {
   sharedFlags: 'kimo-shared-flags',
   revokedFlags: 'kimo-revoked-flags',
   signIns: 'kimo-sign-ins',
+  health: 'kimo-health',
 } as const;
 export const HEADERS = { requestId: 'Kimo-Request-Id', previous: 'Kimo-Previous' } as const;
 export const JETSTREAM_ERRORS = {
+  // The account's limit, the server's limit, and no room to reserve a stream's max_bytes.
+  full: [10002, 10023, 10047],
   noConsumer: [10014],
   noMessage: [10037],
   noStream: [10059],
@@ -33,6 +38,11 @@ export function teamSubject(team: string | null, instanceUid = '*'): string {
 
 export function subjectOf(event: InstanceEvent): string {
   return teamSubject(event.data.team, instanceUidOf(event));
+}
+
+/** An instance's name may hold dots, and a name from a URL may hold anything. */
+export function logTailSubject(instanceName: string): string {
+  return `kimo.logs.${digestOf(32, instanceName)}`;
 }
 
 export function headersOf(values: Readonly<Record<string, string | undefined>>): MsgHdrs {
