@@ -2,7 +2,9 @@ import type { AuthRequest, InstanceEvent, Principal } from '@kimo/backend';
 import type {
   ActivityReport,
   ConnectionPage,
+  AdapterHealth,
   ContainerLog,
+  HistoryPage,
   FlagReport,
   FlagSubmission,
   FlagSubmissionResult,
@@ -35,6 +37,8 @@ export interface BusContracts {
   'kimo.adapter.look-up-flag': { request: { flag: string }; response: FlagReport };
   'kimo.adapter.revoke-flag': { request: { flag: string }; response: FlagReport };
   'kimo.adapter.history': { request: { team: string }; response: InstanceEvent[] };
+  'kimo.adapter.history-page': { request: { team: string; limit?: number; before?: number }; response: HistoryPage };
+  'kimo.adapter.health': { request: object; response: AdapterHealth };
   'kimo.adapter.activity': { request: { windowMs: number }; response: ActivityReport };
   'kimo.adapter.undelivered': { request: object; response: UndeliveredEvent[] };
   'kimo.adapter.resend': { request: { id: string }; response: null };

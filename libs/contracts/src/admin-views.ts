@@ -30,7 +30,7 @@ export interface UndeliveredEvent {
 
 export interface ContainerLog {
   readonly container: string;
-  /** Absent for the log tail that a failed instance keeps in its status. */
+  /** Absent for a log tail, which is kept after the pod has gone. */
   readonly pod?: string;
   readonly text: string;
 }
