@@ -1,5 +1,5 @@
 import type { Backend } from '@kimo/backend';
-import { BusConfig, EventLogConfig, JetStreamConfig, RecordingConfig } from '@kimo/bus';
+import { BusConfig, EventLogConfig, JetStreamConfig } from '@kimo/bus';
 import { HttpConfig } from '@kimo/http';
 import { type EnvReader, ServiceConfig, SettingError } from '@kimo/service';
 import { createBackend } from './backends/backends';
@@ -10,7 +10,6 @@ export class BackendAdapterConfig extends ServiceConfig {
   readonly eventLog: EventLogConfig;
   readonly http: HttpConfig;
   readonly jetStream: JetStreamConfig;
-  readonly recording: RecordingConfig;
   /** The backend that KIMO_BACKEND selects. Its constructor reads its own settings, and no other backend's are read. */
   readonly backend: Backend;
   /** When the admin token is unset, no credential matches it. */
@@ -27,7 +26,6 @@ export class BackendAdapterConfig extends ServiceConfig {
     this.eventLog = new EventLogConfig(env);
     this.http = new HttpConfig(env, 8081);
     this.jetStream = new JetStreamConfig(env);
-    this.recording = new RecordingConfig(env);
     this.backend = createBackend(env);
     this.adminToken = env.secret('KIMO_ADMIN_TOKEN');
     if (this.adminToken && /[^!-~]/.test(this.adminToken))

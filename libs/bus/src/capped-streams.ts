@@ -1,3 +1,4 @@
+import { CAPTURES, CONNECTIONS, MAX_BATCHES_PER_INSTANCE } from './recordings/recording-wire';
 import { ALL_LOG_TAILS, LOG_TAILS_STREAM } from './wire';
 
 /** A stream that drops its oldest messages at a size limit, so that it cannot take the room of events and flag digests. */
@@ -12,6 +13,13 @@ export interface CappedStream {
 /** JetStreamProvisioner creates each of these, and keeps its messages as long as the events. */
 export const CAPPED_STREAMS: readonly CappedStream[] = [
   { name: LOG_TAILS_STREAM, subjects: [ALL_LOG_TAILS], share: 0.1, maxMessagesPerSubject: 1 },
+  {
+    name: CONNECTIONS.stream,
+    subjects: [`${CONNECTIONS.prefix}.*`],
+    share: 0.05,
+    maxMessagesPerSubject: MAX_BATCHES_PER_INSTANCE,
+  },
+  { name: CAPTURES.stream, subjects: [`${CAPTURES.prefix}.*`], share: 0.2 },
 ];
 
 // The capped streams leave this much free, so that they have given way before a write of an event can fail.

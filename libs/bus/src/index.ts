@@ -16,8 +16,6 @@ export * from './jetstream-snapshot';
 export * from './key-value-buckets';
 export * from './listing';
 export * from './log-tail-store';
-export * from './recordings/recording-provisioner';
 export * from './recordings/recording-reader';
 export * from './recordings/recording-wire';
 export * from './recordings/recording-writer';
-export * from './recordings/recording.config';

@@ -5,8 +5,6 @@ export const CONNECTIONS = { stream: 'KIMO_CONNECTIONS', prefix: 'kimo.connectio
 /** A message holds whole pcapng packet blocks, and its header says how many bytes of traffic are in them. */
 export const CAPTURES = { stream: 'KIMO_CAPTURES', prefix: 'kimo.captures' } as const;
 export const TRAFFIC_BYTES_HEADER = 'Kimo-Traffic-Bytes';
-/** The size of each capture so far, by the instance's UID. Router replicas share `maxBytes` through this bucket. */
-export const CAPTURE_SIZES_BUCKET = 'kimo-capture-sizes';
 
 /** With these two limits, an instance's connections take at most about 15 MB. */
 export const MAX_BATCHES_PER_INSTANCE = 2_000;

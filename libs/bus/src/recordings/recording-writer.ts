@@ -1,15 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { BusConnection } from '../bus-connection';
 import { KeyValueBucket } from '../key-value-bucket';
-import { headersOf } from '../wire';
-import {
-  CAPTURE_SIZES_BUCKET,
-  CAPTURES,
-  type ConnectionBatch,
-  CONNECTIONS,
-  recordingSubject,
-  TRAFFIC_BYTES_HEADER,
-} from './recording-wire';
+import { BUCKETS, headersOf } from '../wire';
+import { CAPTURES, type ConnectionBatch, CONNECTIONS, recordingSubject, TRAFFIC_BYTES_HEADER } from './recording-wire';
 
 export interface CaptureChunk {
   /** JetStream stores a chunk once, however often a chunk with this id is sent. */
@@ -21,10 +14,11 @@ export interface CaptureChunk {
 /** Stores connections and captures in JetStream. */
 @Injectable()
 export class RecordingWriter {
+  /** The size of each capture so far, by the instance's UID. Router replicas share `maxBytes` through this bucket. */
   private readonly captureSizes: KeyValueBucket<number>;
 
   constructor(private readonly bus: BusConnection) {
-    this.captureSizes = new KeyValueBucket(bus, CAPTURE_SIZES_BUCKET);
+    this.captureSizes = new KeyValueBucket(bus, BUCKETS.captureSizes);
   }
 
   async appendConnections(instanceName: string, batch: ConnectionBatch): Promise<void> {

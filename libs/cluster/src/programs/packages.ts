@@ -79,6 +79,10 @@ export const PACKAGES = [
     version: { args: ['version'], pattern: /^Docker Compose version v?[2-9]/ },
     conda: 'docker-compose',
   },
+  { name: 'tshark', programs: ['tshark'], apt: 'tshark' },
+  { name: 'ncat', programs: ['ncat'], apt: 'ncat' },
+  { name: 'curl', programs: ['curl'], apt: 'curl', conda: 'curl' },
+  { name: 'wrk', programs: ['wrk'], apt: 'wrk' },
   { name: 'actionlint', programs: ['actionlint'], conda: 'actionlint' },
 ] as const satisfies readonly Package[];
 
