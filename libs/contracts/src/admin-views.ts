@@ -1,3 +1,4 @@
+import type { CheckView } from './check-views';
 import type { InstanceEvent } from './instance-event';
 import type { ProblemCode } from './problems';
 import type { TemplateView } from './views';
@@ -12,6 +13,8 @@ export interface AdminTemplateView extends TemplateView {
   poolSize: number;
   readySpares: number;
   flagMode: 'static' | 'perInstance';
+  /** Null for a template with no solver. */
+  check?: CheckView | null;
 }
 
 /** The result of resetting many instances at once. */

@@ -3,6 +3,7 @@ export * from './connection-views';
 export * from './flags';
 export * from './health';
 export * from './history';
+export * from './check-views';
 export * from './instance-event';
 export * from './problems';
 export * from './views';
