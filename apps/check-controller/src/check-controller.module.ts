@@ -1,4 +1,25 @@
 import { Module } from '@nestjs/common';
+import { InstanceCacheModule } from '@kimo/caches';
+import { ControllerManagerModule } from '@kimo/controller';
+import { KubernetesModule } from '@kimo/service';
+import { CheckCaches } from './check-caches';
+import { CheckMetrics } from './check-metrics';
+import { CheckWatches } from './check.watches';
+import { CheckOutputReader } from './run/check-output-reader.service';
+import { CheckReconciler } from './run/check.reconciler';
+import { ScheduleReconciler } from './schedule/schedule.reconciler';
+import { SolverLauncher } from './solver/solver-launcher.service';
 
-@Module({})
+@Module({
+  imports: [ControllerManagerModule, InstanceCacheModule, KubernetesModule],
+  providers: [
+    CheckCaches,
+    CheckMetrics,
+    CheckOutputReader,
+    CheckReconciler,
+    CheckWatches,
+    ScheduleReconciler,
+    SolverLauncher,
+  ],
+})
 export class CheckControllerModule {}

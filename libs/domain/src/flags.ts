@@ -24,6 +24,19 @@ export function perInstanceFlag(base: string, random: string = randomBytes(12).t
   return `${base.slice(0, -1)}${base.endsWith('{}') ? '' : '_'}${random}}`;
 }
 
+const MIN_CHECK_FLAG_RANDOM_CHARACTERS = 16;
+
+/**
+ * A flag for a check's instance. It is as long as a player's flag where that is safe, because an exploit may depend on
+ * the length, and it keeps nothing from inside the braces, so that the solver's output cannot reveal the real flag.
+ */
+export function checkFlag(playersFlag: string): string {
+  const random = (length: number): string => randomBytes(length).toString('hex').slice(0, length);
+  if (!hasBraces(playersFlag)) return `${playersFlag}_${random(MIN_CHECK_FLAG_RANDOM_CHARACTERS)}`;
+  const prefix = playersFlag.slice(0, playersFlag.indexOf('{'));
+  return `${prefix}{${random(Math.max(MIN_CHECK_FLAG_RANDOM_CHARACTERS, playersFlag.length - prefix.length - 2))}}`;
+}
+
 export function flagDigest(flag: string): string {
   return createHash('sha256').update(flag).digest('hex');
 }

@@ -1,4 +1,12 @@
-import { type ChallengeInstance, type ChallengeTemplate, currentCondition } from '@kimo/crd';
+import {
+  type ChallengeInstance,
+  type ChallengeTemplate,
+  type CheckStatus,
+  type CheckTarget,
+  type ConditionUpdate,
+  currentCondition,
+  type TemplateStatus,
+} from '@kimo/crd';
 import { isLiveInstance, isPoolSpare } from './instance-state';
 
 /** The revision for new instances, or undefined while the template is not ready or has an unchecked edit. */
@@ -17,4 +25,34 @@ export function claimableRevisionOf(instance: ChallengeInstance): string | undef
   return isPoolSpare(instance) && isLiveInstance(instance) && instance.status?.phase === 'Running'
     ? instance.status.templateRevision
     : undefined;
+}
+
+/** What a check would run now. Undefined without a solver, and while the spec has a problem or an unvalidated edit. */
+export function checkTargetOf(template: ChallengeTemplate): CheckTarget | undefined {
+  return currentCondition(template, 'Ready') && template.status?.checkTarget;
+}
+
+/** The latest check, if it ran the revision and the solver that the status names as the target. */
+export function checkOfTarget({ check, checkTarget }: TemplateStatus): CheckStatus | undefined {
+  return checkTarget && check?.revision === checkTarget.revision && check.solverDigest === checkTarget.solverDigest
+    ? check
+    : undefined;
+}
+
+/** The latest check, if it ran the template's newest revision and its present solver. */
+export function currentCheckOf(template: ChallengeTemplate): CheckStatus | undefined {
+  return checkTargetOf(template) && checkOfTarget(template.status ?? {});
+}
+
+export const SOLVABLE_CONDITION = 'Solvable';
+
+/** The Solvable condition of a template that has a solver. */
+export function solvableCondition(status: TemplateStatus): ConditionUpdate {
+  const check = checkOfTarget(status);
+  return {
+    type: SOLVABLE_CONDITION,
+    isTrue: check?.result === 'Passed',
+    reason: check?.result ?? 'NotChecked',
+    message: check?.message ?? 'The newest revision has not been checked with this solver yet.',
+  };
 }

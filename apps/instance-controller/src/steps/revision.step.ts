@@ -87,7 +87,11 @@ function chooseFirstRevision(
   if (!template || template.metadata.deletionTimestamp || (templateUid && templateUid !== template.metadata.uid))
     return { report: pending('TemplateMissing', 'Its challenge does not exist.'), isBrief: templateUid !== undefined };
   const { spec, status } = template;
-  const revision = readyRevision(template);
+  const { checkRevision } = instance.spec;
+  // A check runs whatever the round, the cap and the gate say, but only a revision that the template controller accepts.
+  if (checkRevision !== undefined && checkRevision === status?.checkTarget?.revision)
+    return { revision: checkRevision };
+  const revision = checkRevision === undefined ? readyRevision(template) : undefined;
   if (!revision) {
     const report = pending('TemplateNotReady', 'Its challenge is not ready yet.', status?.message);
     return { report, isBrief: !currentCondition(template, 'Ready') };

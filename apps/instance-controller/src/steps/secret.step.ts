@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { hasBraces, instanceSecretName, perInstanceFlag } from '@kimo/domain';
+import { checkFlag, hasBraces, instanceSecretName, isCheckInstance, perInstanceFlag } from '@kimo/domain';
 import { KubeError, type Secret } from '@kimo/kube';
 import { buildSecret, hasOwnFlag, needsFlag, needsSecret } from '../build/secret';
 import { CHILD_ANNOTATIONS, isOfLatestReset, type WorkloadInputs } from '../build/workload-inputs';
@@ -11,6 +11,11 @@ import { type ReconcileContext, type Step, type StepResult, workloadInputsOf } f
 
 /** Only a Secret that holds a per-instance flag has this annotation. */
 const flagDigestOf = ({ metadata }: Secret): string | undefined => metadata.annotations?.[CHILD_ANNOTATIONS.flagDigest];
+
+function playersFlagFrom(sourceFlag: string, { instance, revisionSpec }: WorkloadInputs): string | undefined {
+  if (instance.spec.flagSecretRef || revisionSpec.flagMode === 'static') return sourceFlag;
+  return hasBraces(sourceFlag) ? perInstanceFlag(sourceFlag) : undefined;
+}
 
 /** Creates the Secret with the instance's flag and inline files. */
 @Injectable()
@@ -58,8 +63,8 @@ export class SecretStep implements Step {
     if (ownFlag) return ownFlag;
     const source = instance.spec.flagSecretRef ?? revisionSpec.flagSecretRef;
     const sourceFlag = source && (await this.flags.read(source));
-    if (sourceFlag && (instance.spec.flagSecretRef || revisionSpec.flagMode === 'static')) return sourceFlag;
-    if (sourceFlag && hasBraces(sourceFlag)) return perInstanceFlag(sourceFlag);
+    const newFlag = sourceFlag && playersFlagFrom(sourceFlag, inputs);
+    if (newFlag) return isCheckInstance(instance) ? checkFlag(newFlag) : newFlag;
     const [previousFlag] = await this.flags.readInstanceFlags(instance);
     if (previousFlag) return previousFlag;
     throw new BlockedError({

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { InstanceCache, TemplateCache } from '@kimo/caches';
 import { earliest, type RequeueAt } from '@kimo/controller';
 import type { ChallengeInstance } from '@kimo/crd';
-import { isSpare, needsNodePort, QUEUE_REASONS, type Reason, revisionSpecOf } from '@kimo/domain';
+import { isPoolSpare, isSpare, needsNodePort, QUEUE_REASONS, type Reason, revisionSpecOf } from '@kimo/domain';
 import { NodeCache } from '../nodes/node-cache';
 import { TemplateControllerConfig } from '../template-controller.config';
 import type { SpareEvictionPlan } from './spare-eviction-plan';
@@ -43,7 +43,7 @@ export class PoolLimitsService {
     const evictionCount = queuedPlayers - handoverDeadlines.size;
     const blockingSpares =
       evictionCount > 0
-        ? instances.all.list().filter((each) => isSpare(each) && blocksPlayers(each.spec.templateRef))
+        ? instances.all.list().filter((each) => isPoolSpare(each) && blocksPlayers(each.spec.templateRef))
         : [];
 
     const roomPlan = this.nodeRoom.currentPlan(now);

@@ -6,6 +6,7 @@ import {
   isLiveInstance,
   isMadeByKimo,
   isOutdated,
+  isPoolSpare,
   isStartingUnblocked,
   isShared,
   isSpare,
@@ -93,7 +94,7 @@ export function planSpares(state: PoolState, limits: PoolLimits): PoolPlan {
     (blocksPlayers && spare.status?.phase === 'Pending') ||
     // A spare that is still starting could get a pod into the room that is being made for the player.
     (competesForNodes && !isRunning(spare));
-  const spares = instances.filter((instance) => isSpare(instance) && !isBeingDeleted(instance));
+  const spares = instances.filter((instance) => isPoolSpare(instance) && !isBeingDeleted(instance));
   const kept = spares.filter((spare) => !mustBeRemoved(spare));
   const size = targetSize(state);
   const unready = kept.filter((spare) => !isRunning(spare));

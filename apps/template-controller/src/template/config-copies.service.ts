@@ -2,7 +2,13 @@ import { Injectable } from '@nestjs/common';
 import type { TemplateSpec } from '@kimo/crd';
 import { digestOf, ownerReference, type TemplateProblem, type TemplateRevision } from '@kimo/domain';
 import { isKubeError, KubeError, REVISIONS } from '@kimo/kube';
-import { type ContentReference, contentReferencesOf, copyName, type SourceKind } from './content-references';
+import {
+  type ContentReference,
+  contentReferencesOf,
+  copyName,
+  solverReferencesOf,
+  type SourceKind,
+} from './content-references';
 import { type Source, ConfigMapSecretCaches } from './configmap-secret-caches';
 
 /** A reference with the fingerprint of its value. The fingerprint is absent when the object or the key is missing. */
@@ -44,6 +50,13 @@ export class ConfigCopiesService {
       digest: references.length > 0 ? digestOf(32, fingerprints) : undefined,
       problems: references.filter((each) => !each.fingerprint && !each.optional).map((each) => this.problemOf(each)),
     };
+  }
+
+  /** Changes when the solver or a value that it names does. `every` and `gate` cannot change a check's result. */
+  async digestSolver(spec: TemplateSpec): Promise<string> {
+    const { every, gate, ...solver } = spec.check ?? {};
+    const fingerprints = await Promise.all(solverReferencesOf(spec).map((each) => this.readFingerprint(each)));
+    return digestOf(16, solver, fingerprints);
   }
 
   /** Creates each of the revision's copies that does not exist. A copy holds only the keys that the template names. */

@@ -23,22 +23,35 @@ function referencesIn(holder: KeyRefs | undefined, path: ContentReference['path'
   });
 }
 
-/** Pull secrets are left out: they are rotated while an event runs, and a copy would keep an expired password. */
-export function contentReferencesOf({ container, companions = [] }: TemplateSpec): ContentReference[] {
-  const ofContainer = ({ env = [], files = [] }: ContainerSpec, root: ContentReference['path']): ContentReference[] => [
+function referencesOfContainer(
+  { env = [], files = [] }: Pick<ContainerSpec, 'env' | 'files'>,
+  root: ContentReference['path'],
+): ContentReference[] {
+  return [
     ...env.flatMap(({ valueFrom }, index) => referencesIn(valueFrom, [...root, 'env', index, 'valueFrom'])),
     ...files.flatMap((file, index) => referencesIn(file, [...root, 'files', index])),
   ];
+}
+
+/** Pull secrets are left out: they are rotated while an event runs, and a copy would keep an expired password. */
+export function contentReferencesOf({ container, companions = [] }: TemplateSpec): ContentReference[] {
   return [
-    ...ofContainer(container, ['container']),
-    ...companions.flatMap((companion, index) => ofContainer(companion, ['companions', index])),
+    ...referencesOfContainer(container, ['container']),
+    ...companions.flatMap((companion, index) => referencesOfContainer(companion, ['companions', index])),
   ];
 }
 
-/** Whether a change to this ConfigMap or Secret can change the template's revision. */
+/** The solver is no part of a revision, so what it names is not copied. */
+export function solverReferencesOf({ check = {} }: TemplateSpec): ContentReference[] {
+  return referencesOfContainer(check, ['check']);
+}
+
+/** Whether a change to this ConfigMap or Secret can change the template's revision or its solver. */
 export function referencesObject(spec: TemplateSpec, kind: SourceKind, name: string): boolean {
   if (kind === 'Secret' && spec.flagSecretRef?.name === name) return true;
-  return contentReferencesOf(spec).some((reference) => reference.kind === kind && reference.name === name);
+  return [...contentReferencesOf(spec), ...solverReferencesOf(spec)].some(
+    (reference) => reference.kind === kind && reference.name === name,
+  );
 }
 
 /** Each source has a copy of its own, because two sources together may pass the size limit of one object. */

@@ -19,9 +19,10 @@ export function planRevision(
   const nameWith = (...content: string[]): string =>
     `${metadata.name}-${digestOf(12, metadata.uid, data, flagFingerprint, ...content)}`;
   // An older KIMO named its revisions without the content. Such a revision stays until the content first changes, so
-  // that an upgrade marks nothing outdated.
+  // that an upgrade marks nothing outdated. A gate needs the copies, in order to hold back an edit of the content.
+  const newest = status?.checkTarget?.revision ?? status?.revision;
   const keepsOlderRevision =
-    status?.revision === nameWith() && (status.contentDigest ?? contentDigest) === contentDigest;
+    !spec.check?.gate && newest === nameWith() && (status?.contentDigest ?? contentDigest) === contentDigest;
   if (contentDigest === undefined || keepsOlderRevision) return { name: nameWith(), data, hasCopies: false };
   const name = nameWith(contentDigest);
   return { name, data: withCopies(data, name), hasCopies: true };

@@ -41,7 +41,12 @@ export class RevisionService {
       .sort((a, b) => compareResourceVersions(b.metadata.resourceVersion, a.metadata.resourceVersion))
       .slice(NEWEST_REVISIONS_KEPT);
     if (old.length === 0) return;
-    const used = new Set([status?.revision, ...instances.map((instance) => instance.status?.templateRevision)]);
+    const used = new Set([
+      status?.revision,
+      status?.checkTarget?.revision,
+      status?.check?.passedRevision,
+      ...instances.map((instance) => instance.status?.templateRevision),
+    ]);
     for (const revision of old) if (!used.has(revision.metadata.name)) await this.all.delete(revision);
   }
 }

@@ -2,13 +2,22 @@ import { Injectable } from '@nestjs/common';
 import { InstanceCache, TemplateCache } from '@kimo/caches';
 import { KubeEventRecorder, type RequeueAt, updateStatusIfChanged } from '@kimo/controller';
 import { type ChallengeTemplate, TEMPLATE_KIND, type TemplateStatus, withCondition } from '@kimo/crd';
-import { isLiveInstance, isSpare, type TemplateProblem, templateProblems } from '@kimo/domain';
+import {
+  checkOfTarget,
+  exceptionsOf,
+  isLiveInstance,
+  isSpare,
+  SOLVABLE_CONDITION,
+  solvableCondition,
+  type TemplateProblem,
+  templateProblems,
+} from '@kimo/domain';
 import { isKubeError } from '@kimo/kube';
-import { describeErrors } from '@kimo/schema';
 import { Clock } from '@kimo/service';
 import { TemplateControllerConfig } from '../template-controller.config';
 import { ConfigCopiesService } from './config-copies.service';
 import { FlagSecretService } from './flag-secret.service';
+import { decideReadiness } from './readiness';
 import { planRevision } from './revision-plan';
 import { RevisionService } from './revision.service';
 import { SlotService } from './slot.service';
@@ -41,31 +50,64 @@ export class TemplateReconciler {
   async reconcile(name: string): Promise<RequeueAt> {
     const template = this.templateCache.templates.get(name);
     if (!template || template.metadata.deletionTimestamp) return undefined;
-    const { metadata, status: before } = template;
+    const { metadata, spec, status: before } = template;
 
     const { problems, stored, retryAt } = await this.checkAndStoreRevision(template);
-    const { revision, contentDigest } = stored ?? before ?? {};
-    const ready = problems.length === 0;
-    const reason = problems[0]?.reason ?? 'Valid';
-    const message = describeErrors(problems.map((problem) => ({ ...problem, path: ['spec', ...problem.path] })));
+    const solver = await this.solverStatusOf(template, stored?.revision);
+    const { ready, reason, message, revision } = decideReadiness({
+      problems,
+      newestRevision: stored?.revision,
+      currentRevision: before?.revision,
+      gate: spec.check?.gate
+        ? { passedRevision: this.usablePassedRevision(template), check: checkOfTarget(solver) }
+        : undefined,
+    });
 
     const instances = this.instances.ofTemplate(name);
-    const condition = { type: 'Ready', isTrue: ready, reason, message };
+    const now = this.clock.now();
+    const conditions = withCondition(
+      before?.conditions,
+      { type: 'Ready', isTrue: ready, reason, message },
+      metadata.generation,
+      now,
+    );
     const updated = await updateStatusIfChanged(this.templateCache.templates, template, {
       ...before,
+      ...solver,
       ready,
       message,
       revision,
-      contentDigest,
+      contentDigest: (stored ?? before)?.contentDigest,
       instanceCount: instances.filter((instance) => isLiveInstance(instance) && !isSpare(instance)).length,
       readySpares: revision && ready ? this.instances.claimable(revision).length : 0,
       slots: await this.slots.nextSlots(template, instances),
-      conditions: withCondition(before?.conditions, condition, metadata.generation, this.clock.now()),
+      conditions: spec.check
+        ? withCondition(conditions, solvableCondition(solver), metadata.generation, now)
+        : conditions.filter(({ type }) => type !== SOLVABLE_CONDITION),
     });
 
-    if (!ready && message !== before?.message) this.recorder.warn(TEMPLATE_KIND, template, reason, message);
+    if (problems.length > 0 && message !== before?.message)
+      this.recorder.warn(TEMPLATE_KIND, template, reason, message);
     await this.revisions.deleteUnusedRevisions(updated, instances);
     return retryAt;
+  }
+
+  /** The check controller writes `check`. That result is dropped here when the solver is removed. */
+  private async solverStatusOf(
+    { spec, status }: ChallengeTemplate,
+    revision: string | undefined,
+  ): Promise<Pick<TemplateStatus, 'check' | 'checkTarget'>> {
+    if (!spec.check) return { check: undefined, checkTarget: undefined };
+    const checkTarget = revision ? { revision, solverDigest: await this.content.digestSolver(spec) } : undefined;
+    return { check: status?.check, checkTarget };
+  }
+
+  /** A revision that has passed is of no use once it is deleted, or needs an exception that the install has withdrawn. */
+  private usablePassedRevision({ status }: ChallengeTemplate): string | undefined {
+    const passed = this.revisions.all.get(status?.check?.passedRevision ?? '');
+    const { allowedExceptions } = this.config.operatorPolicy;
+    const needed = passed?.data.containers.flatMap(({ security }) => exceptionsOf(security)) ?? [];
+    return needed.every(({ name }) => allowedExceptions.includes(name)) ? passed?.metadata.name : undefined;
   }
 
   private async checkAndStoreRevision(template: ChallengeTemplate): Promise<RevisionResult> {

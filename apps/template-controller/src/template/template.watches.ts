@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { InstanceCache, TemplateCache } from '@kimo/caches';
 import { ControllerManager, namesIn } from '@kimo/controller';
-import { hasReleasedSlot, holdsSlot, LABELS } from '@kimo/domain';
+import { hasReleasedSlot, holdsSlot, isCheckInstance, LABELS } from '@kimo/domain';
 import { Clock } from '@kimo/service';
 import { referencesObject, SOURCE_KINDS } from './content-references';
 import { RevisionService } from './revision.service';
@@ -33,8 +33,9 @@ export class TemplateWatches implements OnModuleInit {
     });
     const enqueueLater = (name: string): void => queue.enqueueAt(name, this.clock.now() + COUNT_DELAY_MS);
 
-    templates.onChange(({ metadata }, { before }) => {
-      if (before?.metadata.generation === metadata.generation) enqueueLater(metadata.name);
+    templates.onChange(({ metadata, status }, { before }) => {
+      const hasNewResult = before?.status?.check?.finishedAt !== status?.check?.finishedAt;
+      if (before?.metadata.generation === metadata.generation && !hasNewResult) enqueueLater(metadata.name);
       else queue.enqueue(metadata.name);
     });
     for (const kind of SOURCE_KINDS) {
@@ -51,7 +52,7 @@ export class TemplateWatches implements OnModuleInit {
     this.instances.all.onChange((instance, { deleted }) => {
       const name = instance.spec.templateRef;
       const template = templates.get(name);
-      const needsSlot = !deleted && !hasReleasedSlot(instance);
+      const needsSlot = !deleted && !hasReleasedSlot(instance) && !isCheckInstance(instance);
       // A change of slots is reconciled at once, because a player may be waiting. Other changes affect only the counts.
       if (template?.spec.maxInstances && holdsSlot(template, instance) !== needsSlot) queue.enqueue(name);
       else enqueueLater(name);
