@@ -4,6 +4,7 @@ import { durationMs } from '@kimo/primitives';
 import { type RevisionSpec, revisionSpecOf, instanceModeOf, receivesFlag } from './revision-spec';
 import { CONTAINER_CHECKS } from './container-checks';
 import { captureSizeInvalid, routerNeeded } from './router-checks';
+import { solverProblems } from './solver-checks';
 import type { TemplateCheckSettings, TemplateProblem } from './template-problem';
 
 type TemplateCheck = (
@@ -95,5 +96,9 @@ export function templateProblems(spec: TemplateSpec, policy: TemplateCheckSettin
     const found = CONTAINER_CHECKS.flatMap((check) => [...check(container, context)]);
     return found.map((problem) => ({ ...problem, path: [...root, ...problem.path] }));
   });
-  return [...TEMPLATE_CHECKS.flatMap((check) => [...check(spec, revisionSpec, policy)]), ...containerProblems];
+  return [
+    ...TEMPLATE_CHECKS.flatMap((check) => [...check(spec, revisionSpec, policy)]),
+    ...containerProblems,
+    ...solverProblems(spec, policy),
+  ];
 }
