@@ -114,6 +114,20 @@ export class Canaries {
   }
 
   /**
+   * The probing pods test their own fences, so their target must admit them. Behind the router, the target's fence
+   * admits nothing else.
+   */
+  async openToEveryPod({ metadata, status }: ChallengeInstance): Promise<void> {
+    if (!status?.routing) return;
+    const podSelector = { matchLabels: { [LABELS.instance]: metadata.name } };
+    const ports = status.routing.ports.map(({ containerPort }) => ({ port: containerPort }));
+    await this.api(NETWORK_POLICIES).create({
+      metadata: this.metadata('open'),
+      spec: { podSelector, policyTypes: ['Ingress'], ingress: [{ ports }] },
+    });
+  }
+
+  /**
    * Starts the unfenced control pod. A NetworkPolicy allows all its egress, in case the namespace denies by default.
    */
   async startControlPod(spec: Pod['spec']): Promise<Pod> {

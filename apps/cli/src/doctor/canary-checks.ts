@@ -1,8 +1,12 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { get, type IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import type { Endpoint } from '@kimo/crd';
 import type { Pod } from '@kimo/kube';
 import { errorMessage } from '@kimo/primitives';
 import { showProgress } from '../command-line/output';
+import { openEndpoint } from '../endpoints/open-endpoint';
 import { poll } from '../poll';
 import type { Canaries } from './canaries';
 import {
@@ -19,31 +23,33 @@ import { areLogsConclusive, type CanaryLogs, checkCanaryLogs } from './canary-lo
 const CONNECT_TIMEOUT_MS = 15_000;
 const FENCE_TIMEOUT_MS = 30_000;
 
+async function fetchFrontPage(endpoint: Endpoint): Promise<{ status?: number; body: string }> {
+  const socket = await openEndpoint(endpoint, AbortSignal.timeout(3_000));
+  const headers = { host: new URL(endpoint.url).host };
+  const [response] = (await once(get({ createConnection: () => socket, headers }), 'response')) as [IncomingMessage];
+  return { status: response.statusCode, body: await text(response).finally(() => socket.destroy()) };
+}
+
 /** The canary speaks HTTP on both ports, and answers with a random text that tells it from any other server. */
-async function checkEndpoint(
-  { name, protocol, url, host, port }: Endpoint,
-  expectedBody: string,
-  signal: AbortSignal,
-): Promise<CheckResult> {
-  const address =
-    protocol === 'http' ? url : `http://${host.includes(':') && !host.startsWith('[') ? `[${host}]` : host}:${port}`;
+async function checkEndpoint(endpoint: Endpoint, expectedBody: string, signal: AbortSignal): Promise<CheckResult> {
+  const { name, ticket } = endpoint;
+  const address = ticket ? `${endpoint.url} with its ticket` : endpoint.url;
   const attempt = async (): Promise<string | undefined> => {
     try {
-      const response = await fetch(address, { signal: AbortSignal.timeout(3_000), redirect: 'manual' });
-      return (await response.text()).trim() === expectedBody
-        ? undefined
-        : `something else answers, with status ${response.status}`;
+      const { status, body } = await fetchFrontPage(endpoint);
+      return body.trim() === expectedBody ? undefined : `something else answers, with status ${status}`;
     } catch (error) {
       return errorMessage((error as Error).cause ?? error);
     }
   };
   const problem = await poll(attempt, (found) => found === undefined, CONNECT_TIMEOUT_MS, signal);
-  if (problem === undefined) return checkResult(`players-${name}`, 'pass', `this machine reaches the canary at ${url}`);
+  if (problem === undefined)
+    return checkResult(`players-${name}`, 'pass', `this machine reaches the canary at ${address}`);
   const advice = 'Its pod is ready, so check the firewall, and KIMO_PUBLIC_HOST or the DNS of KIMO_DOMAIN.';
   return checkResult(
     `players-${name}`,
     'fail',
-    `this machine cannot reach the canary at ${url}: ${problem}\n${advice}`,
+    `this machine cannot reach the canary at ${address}: ${problem}\n${advice}`,
   );
 }
 
@@ -77,6 +83,7 @@ export async function* canaryChecks(canaries: Canaries, images: CanaryImages): A
   showProgress('Connecting as a player');
   yield* await Promise.all(endpoints.map((endpoint) => checkEndpoint(endpoint, expectedBody, signal)));
 
+  await canaries.openToEveryPod(target);
   const pods = await startProbingPods(canaries, images, await canaries.findRunningPod(target, 'main'));
   showProgress('Trying the fence');
   const readLogs = async (): Promise<CanaryLogs> => ({

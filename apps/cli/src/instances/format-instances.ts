@@ -6,10 +6,12 @@ function timeLeft({ expiresAt }: InstanceView, now: number): string {
   return expiresAt ? formatDuration(Math.max(0, Math.round((Date.parse(expiresAt) - now) / 1_000) * 1_000)) : '-';
 }
 
-export function formatInstanceState({ phase, reason, queuePosition, outdated }: InstanceView): string {
-  const details = [queuePosition ? `number ${queuePosition} in the queue` : reason, outdated && 'outdated'].filter(
-    Boolean,
-  );
+export function formatInstanceState({ phase, reason, queuePosition, asleep, outdated }: InstanceView): string {
+  const details = [
+    queuePosition ? `number ${queuePosition} in the queue` : reason,
+    asleep && 'asleep',
+    outdated && 'outdated',
+  ].filter(Boolean);
   return details.length > 0 ? `${phase} (${details.join(', ')})` : phase;
 }
 

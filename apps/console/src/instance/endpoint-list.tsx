@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { Fragment, type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Endpoint } from '@kimo/crd';
 import { Icon } from '../ui/icon';
 
@@ -17,7 +17,14 @@ async function copyText(element: HTMLElement): Promise<boolean> {
   }
 }
 
-function EndpointItem({ endpoint: { name, connect }, showName }: { endpoint: Endpoint; showName: boolean }): ReactNode {
+interface CopyableLineProps {
+  readonly label?: string;
+  readonly value: string;
+  /** What the value is, for screen readers. */
+  readonly description: string;
+}
+
+function CopyableLine({ label, value, description }: CopyableLineProps): ReactNode {
   const text = useRef<HTMLElement>(null);
   const [copied, setCopied] = useState<boolean>();
   useEffect(() => {
@@ -27,14 +34,14 @@ function EndpointItem({ endpoint: { name, connect }, showName }: { endpoint: End
   }, [copied]);
   return (
     <li className="address">
-      {showName && <span className="muted small">{name}</span>}
+      {label && <span className="muted small">{label}</span>}
       <code ref={text}>
-        {/^https?:\/\//.test(connect) ? (
-          <a href={connect} target="_blank" rel="noreferrer">
-            {connect}
+        {/^https?:\/\//.test(value) ? (
+          <a href={value} target="_blank" rel="noreferrer">
+            {value}
           </a>
         ) : (
-          connect
+          value
         )}
       </code>
       <span role="status" className="muted small">
@@ -42,7 +49,7 @@ function EndpointItem({ endpoint: { name, connect }, showName }: { endpoint: End
       </span>
       <button
         className="quiet"
-        aria-label={`Copy the ${name} address`}
+        aria-label={`Copy the ${description}`}
         title="Copy"
         onClick={() => void (text.current && copyText(text.current).then(setCopied))}
       >
@@ -56,8 +63,15 @@ export function EndpointList({ endpoints }: { endpoints: readonly Endpoint[] }):
   if (endpoints.length === 0) return null;
   return (
     <ul className="addresses">
-      {endpoints.map((endpoint) => (
-        <EndpointItem key={endpoint.name} endpoint={endpoint} showName={endpoints.length > 1} />
+      {endpoints.map(({ name, connect, ticket }) => (
+        <Fragment key={name}>
+          <CopyableLine
+            label={endpoints.length > 1 ? name : undefined}
+            value={connect}
+            description={`${name} address`}
+          />
+          {ticket && <CopyableLine label="ticket" value={ticket} description={`${name} ticket`} />}
+        </Fragment>
       ))}
     </ul>
   );

@@ -5,8 +5,10 @@ import { formatCountdown, formatDateTime } from '../ui/format';
 import { Icon } from '../ui/icon';
 import { isAboutToExpire, PHASE_DISPLAY, timeLeftMs } from './phases';
 
-export function PhaseBadge({ instance: { phase, queuePosition } }: { instance: InstanceView }): ReactNode {
+export function PhaseBadge({ instance: { phase, queuePosition, asleep } }: { instance: InstanceView }): ReactNode {
   const { label, tone } = PHASE_DISPLAY[phase];
+  // The warning of an expiry matters more than sleep.
+  if (asleep && phase === 'Running') return <span className="badge dot plain">Asleep</span>;
   return <span className={`badge dot ${tone}`}>{queuePosition ? `Number ${queuePosition} in the queue` : label}</span>;
 }
 

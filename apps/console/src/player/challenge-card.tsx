@@ -14,11 +14,12 @@ const MODE_LABELS = { perTeam: undefined, perPlayer: 'one per player', shared: '
 
 export const cardId = (template: string): string => `challenge-${template}`;
 
-function adviceFor({ phase, outdated, team }: InstanceView): string | undefined {
+function adviceFor({ phase, outdated, asleep, team }: InstanceView): string | undefined {
   const mayReset = team !== null;
   if (phase === 'Failed') return 'Start it again. If it fails once more, tell the organisers.';
   if (phase === 'Pending') return 'It starts by itself, and keeps its place if you close this page.';
   if (phase === 'Unhealthy') return `If it does not recover, ${mayReset ? 'reset it' : 'tell the organisers'}.`;
+  if (asleep) return 'Nobody has used it for a while. Connect to wake it: it starts afresh, at the same address.';
   return outdated && mayReset ? 'This challenge has been updated. Reset to get the new version.' : undefined;
 }
 

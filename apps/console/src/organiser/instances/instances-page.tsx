@@ -53,6 +53,7 @@ export function InstancesPage(): ReactNode {
                 {label}
               </option>
             ))}
+            <option value="asleep">Asleep</option>
             <option value="outdated">Outdated</option>
           </select>
         </div>
