@@ -37,6 +37,8 @@ export interface ClusterOptions {
   ingress?: boolean;
   /** Where Traefik listens on the node. Default: 80 and 443. */
   ingressPorts?: IngressPorts;
+  /** How many addresses each real node has for pods. With few, a new pod soon gets an earlier pod's. Default: 4,085. */
+  podAddresses?: number;
   /** The controller manager's requests per second. Default: Kubernetes' own. */
   controllerQps?: number;
   /** The API server's range of NodePorts, such as `20000-32767`. */

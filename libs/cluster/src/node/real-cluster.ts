@@ -60,7 +60,7 @@ async function boot(workspace: Workspace, nodeCount: number, options: ClusterOpt
   // Nodes are made in turn: on cgroup v2 the first may enable controllers for all, so its cgroup must be removed last.
   while (nodes.length < nodeCount) nodes.push(await RealNode.create(workspace, nodes.length));
   await connectNodes(nodes);
-  await startRuntimes(workspace, nodes);
+  await startRuntimes(workspace, nodes, options.podAddresses);
   const controlPlane = await startControlPlane(workspace, nodes, options);
   const { credentials } = controlPlane;
   const { kubeconfig } = credentials;

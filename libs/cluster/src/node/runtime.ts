@@ -9,18 +9,27 @@ import { NodeImages } from './node-images';
 import type { RealNode } from './real-node';
 
 const OVERLAYFS_MAGIC = 0x794c7630;
+// A node's first addresses are for processes on the node, such as CoreDNS.
+const RESERVED_ADDRESSES = 10;
 
 // Each pod has a routed link of its own. With no shared segment, every packet passes the node's IP firewall.
-const podNetwork = (subnet: string): object => ({
+const podNetwork = (subnet: string, addresses?: number): object => ({
   cniVersion: '0.4.0',
   name: 'pods',
   plugins: [
     {
       type: 'ptp',
-      // The addresses below rangeStart are reserved for processes on the node, such as CoreDNS.
       ipam: {
         type: 'host-local',
-        ranges: [[{ subnet, rangeStart: addressInCidr(subnet, 10) }]],
+        ranges: [
+          [
+            {
+              subnet,
+              rangeStart: addressInCidr(subnet, RESERVED_ADDRESSES),
+              rangeEnd: addresses && addressInCidr(subnet, RESERVED_ADDRESSES + addresses - 1),
+            },
+          ],
+        ],
         routes: [{ dst: '0.0.0.0/0' }],
       },
     },
@@ -58,10 +67,14 @@ export function publishImages(workspace: Workspace, nodes: readonly RealNode[]):
 }
 
 /** Starts containerd on each node, with the built-in images. */
-export async function startRuntimes(workspace: Workspace, nodes: readonly RealNode[]): Promise<void> {
+export async function startRuntimes(
+  workspace: Workspace,
+  nodes: readonly RealNode[],
+  podAddresses?: number,
+): Promise<void> {
   const cniBin = dirname(whichOrThrow('ptp', workspace.path));
   for (const node of nodes) {
-    const cniConfig = dirname(node.write('cni/pods.conflist', podNetwork(node.podCidr)));
+    const cniConfig = dirname(node.write('cni/pods.conflist', podNetwork(node.podCidr, podAddresses)));
     const config = node.write('containerd.toml', containerdConfig(cniBin, cniConfig, snapshotterFor(workspace)));
     node.start('containerd', [...node.namespaces.enter, 'containerd', '--config', config]);
   }
