@@ -32,7 +32,8 @@ services:
     restart: unless-stopped
     tmpfs: [/run, /var/run]
     volumes: ['k3s-data:/var/lib/rancher/k3s', 'k3s-identity:/etc/rancher/node', 'k3s-config:/k3s']
-    ports: ['127.0.0.1:30000-30049:30000-30049']
+    # The NodePorts, and then the router's three ports.
+    ports: ['127.0.0.1:30000-30052:30000-30052']
 
   # Installs the CRDs, Roles and examples, makes the credentials, and prints how to use them.
   bootstrap:
@@ -91,6 +92,15 @@ services:
     <<: *service
     build: { context: ., args: { SERVICE: check-controller } }
     command: [--env-file=/state/check-controller.env, /app/dist/service/main.mjs]
+
+  # Off by default: see tools/compose/router.env. It shares the node's network, where it can reach pods.
+  router:
+    <<: *service
+    profiles: [router]
+    build: { context: ., args: { SERVICE: router } }
+    command: [--env-file=/state/router.env, /app/dist/service/main.mjs]
+    network_mode: service:k3s
+    environment: { KIMO_ROUTER_HTTP_PORT: 30050, KIMO_ROUTER_HTTPS_PORT: 30051, KIMO_ROUTER_TCP_PORT: 30052 }
 
 volumes:
   k3s-data:

@@ -72,6 +72,8 @@ export const PACKAGES = [
   { name: 'e2fsprogs', programs: ['mke2fs'], apt: 'e2fsprogs' },
   { name: 'qemu', programs: ['qemu-system-x86_64'], apt: 'qemu-system-x86' },
   { name: 'openssh-client', programs: ['ssh'], apt: 'openssh-client' },
+  { name: 'netcat-openbsd', programs: ['nc.openbsd'], apt: 'netcat-openbsd' },
+  { name: 'dropbear', programs: ['dropbear', 'dropbearkey'], apt: 'dropbear-bin' },
   { name: 'promtool', programs: ['promtool'], unpack: 'prometheus', conda: 'prometheus' },
   {
     name: 'docker-compose',
