@@ -80,6 +80,7 @@ export class JetStreamProvisioner implements OnModuleInit {
       undelivered: MONTH_MS,
       flags: MONTH_MS,
       sharedFlags: MONTH_MS,
+      captureSizes: this.retentionMs + HOUR_MS,
       // A revocation never expires, because a template may hold the revoked flag for any length of time.
       revokedFlags: 0,
       signIns: SIGN_IN_RETENTION_MS,

@@ -14,6 +14,7 @@ export const BUCKETS = {
   undelivered: 'kimo-undelivered',
   flags: 'kimo-flags',
   sharedFlags: 'kimo-shared-flags',
+  captureSizes: 'kimo-capture-sizes',
   revokedFlags: 'kimo-revoked-flags',
   signIns: 'kimo-sign-ins',
   health: 'kimo-health',
