@@ -4,8 +4,7 @@ import { instancePath, type ItemList } from '../../api/gateway-client';
 import { useResource } from '../../api/use-resource';
 import { EmptyState, ResourceLoader } from '../../ui/notice';
 import { REFRESH_MS } from '../admin-resources';
-
-const scrollToEnd = (log: HTMLElement | null): void => log?.scrollTo({ top: log.scrollHeight });
+import { LogFigure } from '../log-figure';
 
 export function InstanceLogs({ name }: { name: string }): ReactNode {
   const logs = useResource<ItemList<ContainerLog>>(`/admin${instancePath(name)}/logs`, REFRESH_MS);
@@ -19,14 +18,7 @@ export function InstanceLogs({ name }: { name: string }): ReactNode {
           items.length === 0 ? (
             <EmptyState>No container has run.</EmptyState>
           ) : (
-            items.map(({ container, text }) => (
-              <figure key={container} className="log">
-                <figcaption>{container}</figcaption>
-                <pre tabIndex={0} ref={scrollToEnd}>
-                  {text || 'It has written nothing.'}
-                </pre>
-              </figure>
-            ))
+            items.map(({ container, text }) => <LogFigure key={container} caption={container} text={text} />)
           )
         }
       </ResourceLoader>
