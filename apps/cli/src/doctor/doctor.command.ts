@@ -30,6 +30,7 @@ import { checkGatewayHealth, checkSignIn, checkUndeliveredEvents } from './gatew
 import type { Install } from './install';
 import { checkNamespaces } from './namespace-check';
 import { checkQuotas } from './quota-check';
+import { checkRoutedInstances } from './router-check';
 
 interface Options extends ClusterOptions, GatewayOptions, JsonOption {
   readonly systemNamespace: string;
@@ -128,6 +129,7 @@ async function runAllChecks(report: DoctorReport, install: Install, server: stri
   if (isReachable) {
     await report.run('templates', () => checkTemplates(install, report.signal));
     await report.run('sets', () => checkSets(install));
+    await report.run('router', () => checkRoutedInstances(install));
     await report.run('namespaces', () => checkNamespaces(install));
     await report.run('quotas', () => checkQuotas(install, options.teams));
   }
