@@ -1,5 +1,5 @@
 import type { Backend } from '@kimo/backend';
-import { BusConfig, EventLogConfig, JetStreamConfig } from '@kimo/bus';
+import { BusConfig, EventLogConfig, JetStreamConfig, SIGN_IN_RETENTION_MS } from '@kimo/bus';
 import { HttpConfig } from '@kimo/http';
 import { type EnvReader, ServiceConfig, SettingError } from '@kimo/service';
 import { createBackend } from './backends/backends';
@@ -14,6 +14,8 @@ export class BackendAdapterConfig extends ServiceConfig {
   readonly backend: Backend;
   /** When the admin token is unset, no credential matches it. */
   readonly adminToken?: string;
+  /** How long the platform's last answer about a player stands in while the platform is slow or down. */
+  readonly authGraceMs: number;
   readonly webhook: WebhookConfig;
   /** The Chall-Manager protocol is off while its secret is unset. */
   readonly challManagerSecret?: string;
@@ -30,6 +32,9 @@ export class BackendAdapterConfig extends ServiceConfig {
     this.adminToken = env.secret('KIMO_ADMIN_TOKEN');
     if (this.adminToken && /[^!-~]/.test(this.adminToken))
       throw new SettingError('KIMO_ADMIN_TOKEN', 'must be printable ASCII with no spaces');
+    this.authGraceMs = env.duration('KIMO_AUTH_GRACE') ?? 15 * 60_000;
+    if (this.authGraceMs > SIGN_IN_RETENTION_MS)
+      throw new SettingError('KIMO_AUTH_GRACE', `must be at most ${SIGN_IN_RETENTION_MS / 3_600_000}h`);
     this.webhook = new WebhookConfig(env);
     this.challManagerSecret = env.secret('KIMO_CHALL_MANAGER_SECRET');
     this.rctfInstancerSecret = env.secret('KIMO_RCTF_INSTANCER_SECRET');
