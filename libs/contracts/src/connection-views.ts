@@ -17,6 +17,8 @@ export interface ConnectionPage {
   readonly items: ConnectionView[];
   /** Pass this as `after` to get the next page. Null on the last page. */
   readonly next: string | null;
+  /** How many bytes of traffic the instance's capture holds. */
+  readonly capturedBytes: number;
   /** What the router saw of this instance and could not keep. */
   readonly dropped: { readonly connections: number; readonly captureBytes: number };
 }

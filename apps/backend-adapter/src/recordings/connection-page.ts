@@ -29,6 +29,7 @@ export function connectionPage(batches: readonly ConnectionBatch[], capturedByte
   return {
     items: page.map(([, record]) => toView(record)),
     next: (remaining.length > page.length && page.at(-1)?.[0]) || null,
+    capturedBytes,
     dropped: {
       connections: Math.max(0, seen('connections') - records.size),
       captureBytes: Math.max(0, seen('captureBytes') - capturedBytes),

@@ -21,5 +21,6 @@ const CONNECTION = objectSchema({
 export class ConnectionPageDto implements ConnectionPage {
   @ApiProperty(arrayOf(CONNECTION)) items!: ConnectionPage['items'];
   @ApiProperty(nullable(STRING)) next!: string | null;
+  @ApiProperty(INTEGER) capturedBytes!: number;
   @ApiProperty(objectProperty({ connections: INTEGER, captureBytes: INTEGER })) dropped!: ConnectionPage['dropped'];
 }
