@@ -22,7 +22,7 @@ const CONNECT_BACKOFF = { firstMs: 100, maxMs: 1_000 };
 
 type ConnectListener = (connection: NatsConnection, disconnected: AbortSignal) => void;
 
-function connectionOptions({ servers, user, password }: BusConfig, service: string): ConnectionOptions {
+export function connectionOptions({ servers, user, password }: BusConfig, service: string): ConnectionOptions {
   return {
     servers,
     name: service,

@@ -45,6 +45,10 @@ async function createHttpApp(root: DynamicModule, options: NestApplicationOption
       done(new Refusal('invalid_request', 'The body must be JSON.'));
     }
   });
+  // Nest passes a route no Fastify option but `config`, so a larger limit is set with `@RouteConfig({ bodyLimit })`.
+  fastify.addHook('onRoute', (route) => {
+    route.bodyLimit ??= (route.config as { bodyLimit?: number } | undefined)?.bodyLimit;
+  });
   fastify.addHook('onSend', (request, reply, _payload, done) => {
     reply.header('x-request-id', request.id).header('x-content-type-options', 'nosniff');
     if (!reply.hasHeader('cache-control')) reply.header('cache-control', 'no-store');

@@ -22,6 +22,7 @@ interface UpOptions {
   readonly kubeconfig?: string;
   readonly ingress?: boolean;
   readonly nodes?: number;
+  readonly examples: boolean;
 }
 
 export const STATE_DIR = '.kimo';
@@ -42,6 +43,7 @@ export function addUpCommand(program: Command): void {
     .description('Run KIMO and its examples on this machine until Ctrl-C. KIMO_* variables reach the services.')
     .option('--kubeconfig <file>', 'use this cluster instead of the embedded one')
     .option('--ingress', 'give the embedded cluster Traefik and CoreDNS')
+    .option('--no-examples', 'start empty, as kimo restore needs')
     .addOption(
       new Option('--nodes <count>', 'give the embedded cluster this many nodes (default: 1)')
         .argParser(nodeCount)
@@ -56,7 +58,7 @@ async function up(options: UpOptions): Promise<void> {
   let stack: Stack | undefined;
   try {
     stack = await startStack({ ...(await stackOptions(options)), signal });
-    await applyExamples(stack, options, signal);
+    if (options.examples) await applyExamples(stack, options, signal);
     restartCrashedServices(stack, signal);
     await writeEnvFilesAndPrintBanner(stack);
     await interrupted;
