@@ -12,6 +12,9 @@ import type {
   LogOptions,
   SharedFlag,
   UndeliveredEvent,
+  StreamList,
+  StreamMessage,
+  StreamPage,
 } from '@kimo/contracts';
 
 /** Selects an owner's instance of a template. */
@@ -49,6 +52,11 @@ export interface BusContracts {
     request: { name: string; after: number };
     response: { blocks: string; next: number | null };
   };
+  'kimo.adapter.streams': { request: object; response: StreamList };
+  'kimo.adapter.read-stream': { request: { stream: string; after: number }; response: StreamPage };
+  'kimo.adapter.clear-stream': { request: { stream: string; firstSequence: number }; response: null };
+  'kimo.adapter.append-to-stream': { request: { stream: string; items: StreamMessage[] }; response: null };
+  'kimo.adapter.skip-delivered': { request: { upTo: number }; response: null };
   'kimo.gateway.start': {
     /** After `admitBy`, in Unix milliseconds, the adapter stops waiting, so the start must not go through. */
     request: InstanceQuery & { ttl?: string; notAfter?: string; flag?: string; queue: boolean; admitBy?: number };

@@ -6,4 +6,5 @@ export * from './history';
 export * from './check-views';
 export * from './instance-event';
 export * from './problems';
+export * from './stream-views';
 export * from './views';
