@@ -7,6 +7,11 @@ export interface Principal {
   readonly player: string;
   readonly team: string;
   readonly admin: boolean;
+  /** For people to read. Never used as identity. */
+  readonly playerName?: string;
+  readonly teamName?: string;
+  /** When the credential expires, in epoch milliseconds. KIMO does not reuse this answer from then on. */
+  readonly validUntil?: number;
 }
 
 export interface AuthRequest {
@@ -24,6 +29,10 @@ export interface Backend {
   notify(event: InstanceEvent, signal: AbortSignal): Promise<void>;
   /** Rejects with Unauthenticated, Forbidden or Unavailable. */
   authenticate(request: AuthRequest, signal: AbortSignal): Promise<Principal>;
+  /** True if `authenticate` does not ask the platform about each credential, and so needs no queue or grace period. */
+  readonly verifiesLocally?: boolean;
+  /** Whether the answer of `authenticate` can depend on this template. Without this method, KIMO assumes that it can. */
+  restrictsTemplate?(template: NonNullable<AuthRequest['template']>): boolean;
 }
 
 /** The platform has said that the credential is not valid. */
@@ -39,6 +48,9 @@ export class Forbidden extends Refusal {
     super('forbidden', message);
   }
 }
+
+/** The platform denies the player this template, and nothing else. */
+export class TemplateForbidden extends Forbidden {}
 
 /** The platform gave no usable answer. */
 export class Unavailable extends Refusal {

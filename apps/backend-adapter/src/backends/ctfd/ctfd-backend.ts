@@ -4,13 +4,15 @@ import {
   Forbidden,
   type Principal,
   SOLO_PREFIX,
+  TemplateForbidden,
   Unauthenticated,
   Unavailable,
 } from '@kimo/backend';
-import { type EnvReader, missingSetting } from '@kimo/service';
+import { Clock, type EnvReader, missingSetting } from '@kimo/service';
 import { parseAuthorizationToken } from '../../auth/credentials';
-import { asJsonObject, type JsonObject } from '../../json-object';
+import { asJsonObject, asString, type JsonObject } from '../../json-object';
 import { PlatformApi, type PlatformResponse } from '../platform-api';
+import { TokenExpiries } from './token-expiries';
 
 export const CHALLENGE_ID_ANNOTATION = 'kimo.io/ctfd-challenge-id';
 
@@ -31,8 +33,10 @@ const isCtfdRefusal = ({ status, json }: PlatformResponse, ...statuses: number[]
 export class CtfdBackend implements Backend {
   readonly name = 'ctfd';
   private readonly api: PlatformApi;
+  private readonly tokenExpiries: TokenExpiries;
 
-  constructor(env: EnvReader) {
+  constructor(env: EnvReader, clock: Clock = new Clock()) {
+    this.tokenExpiries = new TokenExpiries(clock);
     this.api = new PlatformApi(
       'CTFd',
       env.url('KIMO_CTFD_URL') ?? missingSetting('KIMO_CTFD_URL', 'for the ctfd backend'),
@@ -42,18 +46,33 @@ export class CtfdBackend implements Backend {
   /** No event is sent, because anyone can read CTFd's notifications, whichever team they are addressed to. */
   async notify(): Promise<void> {}
 
+  restrictsTemplate({ annotations }: NonNullable<AuthRequest['template']>): boolean {
+    return CHALLENGE_ID_ANNOTATION in annotations;
+  }
+
   async authenticate({ credential, template }: AuthRequest, signal: AbortSignal): Promise<Principal> {
     const { player, get } = await this.openSession(credential, signal);
-    const [account, team, settings] = await Promise.all([
+    const [account, team, settings, validUntil] = await Promise.all([
       get(CURRENT_USER_PATH),
       get('/api/v1/teams/me'),
       get('/api/v1/configs/user_mode'),
+      this.tokenExpiries.find(credential, () => get('/api/v1/tokens')),
     ]);
     this.assertAccountUsable(account);
     if (!dataOf(settings) && !isCtfdRefusal(settings, 403)) throw this.api.unexpectedResponse(settings);
     // Only an admin may read CTFd's configuration.
     const admin = dataOf(settings) !== undefined;
-    const principal = { player, team: this.resolveTeamId(team, player, admin), admin };
+    const playerName = asString(dataOf(account)?.name);
+    // In user mode, and for an admin without a team, the player is the team.
+    const teamName = asString((dataOf(team) ?? dataOf(account))?.name);
+    const principal = {
+      player,
+      team: this.resolveTeamId(team, player, admin),
+      admin,
+      playerName,
+      teamName,
+      validUntil,
+    };
     const challengeId = template?.annotations[CHALLENGE_ID_ANNOTATION];
     if (challengeId !== undefined && !admin) await this.assertChallengeOpen(challengeId, get);
     return principal;
@@ -107,7 +126,7 @@ export class CtfdBackend implements Backend {
     const type = dataOf(response)?.type;
     // A locked challenge can answer 200 with a stub.
     if (type === 'hidden' || isCtfdRefusal(response, 403, 404))
-      throw new Forbidden('CTFd does not let you open this challenge now.');
+      throw new TemplateForbidden('CTFd does not let you open this challenge now.');
     if (typeof type !== 'string') throw this.api.unexpectedResponse(response);
   }
 

@@ -25,6 +25,7 @@ function describeJwtError(error: unknown): string {
 /** Verifies JWTs, and so works with any platform that can sign them. */
 export class GenericBackend implements Backend {
   readonly name = 'generic';
+  readonly verifiesLocally = true;
   private readonly secret?: Uint8Array;
   private readonly jwks?: JwksCache;
   private readonly issuer?: string;

@@ -1,7 +1,7 @@
 import { type AuthRequest, type Backend, Forbidden, type Principal, Unauthenticated } from '@kimo/backend';
 import { type EnvReader, missingSetting } from '@kimo/service';
 import { parseAuthorizationToken } from '../../auth/credentials';
-import { asJsonObject } from '../../json-object';
+import { asJsonObject, asString } from '../../json-object';
 import { PlatformApi, type PlatformResponse } from '../platform-api';
 
 // rCTF has no admin flag, so KIMO treats the permission to edit challenges as admin rights.
@@ -25,6 +25,10 @@ export class RctfBackend implements Backend {
 
   /** No event is sent, because rCTF's page polls for the state of an instance. */
   async notify(): Promise<void> {}
+
+  restrictsTemplate(): boolean {
+    return false;
+  }
 
   async authenticate({ credential }: AuthRequest, signal: AbortSignal): Promise<Principal> {
     const token = parseAuthorizationToken(credential);
@@ -65,12 +69,13 @@ export class RctfBackend implements Backend {
   }
 
   private toPrincipal(response: PlatformResponse): Principal {
-    const { id, perms, banned } = asJsonObject(response.json?.data) ?? {};
+    const { id, name, perms, banned } = asJsonObject(response.json?.data) ?? {};
     const known =
       kindOf(response) === 'goodUserData' || (kindOf(response) === 'goodUserSelfDataV2' && banned !== undefined);
     if (response.status !== 200 || !known || typeof id !== 'string') throw this.toError(response);
     if (banned) throw new Forbidden('Your team is banned in rCTF.');
-    return { player: id, team: id, admin: typeof perms === 'number' && (perms & CHALLS_WRITE_PERMISSION) !== 0 };
+    const admin = typeof perms === 'number' && (perms & CHALLS_WRITE_PERMISSION) !== 0;
+    return { player: id, team: id, admin, playerName: asString(name), teamName: asString(name) };
   }
 
   /** The error depends on `kind` and not on the status, because rCTF also answers 401 outside the competition's hours. */
