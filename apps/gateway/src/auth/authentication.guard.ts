@@ -24,7 +24,7 @@ export class AuthenticationGuard implements CanActivate {
     if (!credential) throw new Unauthenticated('Send your token in the Authorization header.');
     if (!this.informers.hasSynced) throw new Refusal('cluster_unavailable', 'KIMO is starting. Try again in a moment.');
     const template = level === 'playerForTemplate' ? this.templateToAuthorize(request.body) : undefined;
-    request.caller = await this.authenticator.authenticate({ credential, template }, request.id);
+    request.caller = await this.authenticator.authenticate({ credential, template }, request);
     request.isTemplateAuthorized = template !== undefined;
     return true;
   }
