@@ -4,11 +4,16 @@ import { isLive } from '../../instance/phases';
 export interface InstanceFilter {
   readonly search: string;
   readonly challenge: string;
-  /** A phase, `outdated`, or empty for all. */
+  /** A phase, `asleep`, `outdated`, or empty for all. */
   readonly state: string;
 }
 
 export const needsReset = (instance: InstanceView): boolean => instance.outdated && isLive(instance);
+
+function isInState(instance: InstanceView, state: string): boolean {
+  if (state === 'asleep') return instance.asleep;
+  return state === 'outdated' ? needsReset(instance) : instance.phase === state;
+}
 
 /** The instances that match the filter and every word of its search, newest first. */
 export function filterInstances(
@@ -24,7 +29,7 @@ export function filterInstances(
   };
   return instances
     .filter((instance) => !challenge || instance.template === challenge)
-    .filter((instance) => !state || (state === 'outdated' ? needsReset(instance) : instance.phase === state))
+    .filter((instance) => !state || isInState(instance, state))
     .filter((instance) => words.length === 0 || hasWords(instance))
     .sort((a, b) => ((a.createdAt === b.createdAt ? a.name < b.name : a.createdAt > b.createdAt) ? -1 : 1));
 }
