@@ -13,6 +13,7 @@ import { Icon } from '../../ui/icon';
 import { ActionResult, EmptyState } from '../../ui/notice';
 import { TeamLink } from '../team-link';
 import { needsReset } from './filter';
+import { InstanceConnections } from './instance-connections';
 import { InstanceLogs } from './instance-logs';
 
 /** Opens the dialog of the instance with this name. */
@@ -84,6 +85,7 @@ function InstanceDetails({ instance }: { instance: InstanceView }): ReactNode {
       <EndpointList endpoints={instance.endpoints} />
       <InstanceActions instance={instance} />
       <InstanceLogs name={instance.name} />
+      <InstanceConnections name={instance.name} />
     </>
   );
 }
