@@ -1,2 +1,3 @@
 export * from './backend';
 export * from './events';
+export * from './flag-submission.dto';
