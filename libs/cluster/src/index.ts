@@ -18,6 +18,6 @@ export { cacheDir } from './programs/cache';
 export { debianMirrorArguments } from './programs/debian-mirror';
 export type { Program } from './programs/packages';
 export { ensurePrograms, type ProgressListener } from './programs/ensure';
-export { SIMULATED_READY_ANNOTATION } from './simulator/pod-status';
+export { SIMULATED_ADDRESS_ANNOTATION, SIMULATED_READY_ANNOTATION } from './simulator/pod-status';
 export { startCluster } from './start-cluster';
 export { findProcessesByCommandLine } from './testing/host-state';
