@@ -1,12 +1,14 @@
 import type { KubeObject } from '@kimo/crd';
 
-export type Indexers<T> = Readonly<Record<string, (object: T) => string | undefined>>;
+type Indexer<T> = (object: T) => string | readonly string[] | undefined;
 
-/** Objects by key, and by the value that each indexer gives them. */
+export type Indexers<T> = Readonly<Record<string, Indexer<T>>>;
+
+/** Objects by key, and by the values that each indexer gives them. */
 export class Store<T extends KubeObject> {
   private readonly objects = new Map<string, T>();
   private readonly indexed = new Map<string, Map<string, T>>();
-  private readonly indexers: [string, (object: T) => string | undefined][];
+  private readonly indexers: [string, Indexer<T>][];
 
   constructor(indexers: Indexers<T> = {}) {
     this.indexers = Object.entries(indexers);
@@ -33,10 +35,11 @@ export class Store<T extends KubeObject> {
     const before = this.objects.get(key);
     if (object) this.objects.set(key, object);
     else this.objects.delete(key);
-    for (const [index, valueOf] of this.indexers) {
-      const [oldValue, newValue] = [before && valueOf(before), object && valueOf(object)];
-      if (oldValue !== undefined && oldValue !== newValue) this.unindex(`${index}/${oldValue}`, key);
-      if (object && newValue !== undefined) this.index(`${index}/${newValue}`, key, object);
+    for (const [index, indexer] of this.indexers) {
+      const valuesOf = (each: T | undefined): readonly string[] => [(each && indexer(each)) ?? []].flat();
+      const newValues = valuesOf(object);
+      for (const value of valuesOf(before)) if (!newValues.includes(value)) this.unindex(`${index}/${value}`, key);
+      if (object) for (const value of newValues) this.index(`${index}/${value}`, key, object);
     }
   }
 

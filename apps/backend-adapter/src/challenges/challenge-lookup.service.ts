@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { flagDigestsOf, type FlagOwnerRecord, flagOwnersOf } from '@kimo/bus';
 import { Refusal } from '@kimo/contracts';
 import type { ChallengeInstance, ChallengeTemplate } from '@kimo/crd';
 import { isLiveInstance } from '@kimo/domain';
@@ -7,7 +8,8 @@ import { InformerFactory } from '@kimo/service';
 
 /** Drops the parts of the status that the adapter does not read, to keep the cache small. */
 function trimStatus({ metadata, spec, status }: ChallengeInstance): ChallengeInstance {
-  return { metadata, spec, status: { phase: status?.phase, flagDigest: status?.flagDigest } };
+  const { phase, events, flagDigest, issuedFlags } = status ?? {};
+  return { metadata, spec, status: { phase, events, flagDigest, issuedFlags } };
 }
 
 /** A cache that has not synced is empty, and reading it would make every flag look incorrect. */
@@ -26,14 +28,30 @@ export class ChallengeLookup {
     this.templates = informers.watch(TEMPLATES);
     this.instances = informers.watch(INSTANCES, {
       trim: trimStatus,
-      indexes: { flag: ({ status }) => status?.flagDigest, team: ({ spec }) => spec.team },
+      indexes: { flag: flagDigestsOf, team: ({ spec }) => spec.team },
     });
+  }
+
+  /** Empty until the cache has synced. */
+  listInstances(): ChallengeInstance[] {
+    return this.instances.list();
   }
 
   findTemplate(name: string): ChallengeTemplate | undefined {
     return requireSynced(this.templates).get(name);
   }
 
+  listTemplateNames(): string[] {
+    return requireSynced(this.templates)
+      .list()
+      .map(({ metadata }) => metadata.name);
+  }
+
+  findFlagOwners(digest: string): FlagOwnerRecord[] {
+    return this.findInstancesByFlagDigest(digest).flatMap((instance) => flagOwnersOf(instance).get(digest) ?? []);
+  }
+
+  /** The instances that have the flag, or have had it. */
   findInstancesByFlagDigest(digest: string): ChallengeInstance[] {
     return requireSynced(this.instances).find('flag', digest);
   }

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { Counter } from 'prom-client';
+import type { FlagSubmission, FlagSubmissionResult } from '@kimo/contracts';
 import { Logger } from '@kimo/service';
 import { ChallengeLookup } from '../challenges/challenge-lookup.service';
 import { GatewayClient } from '../gateway-client/gateway-client.service';
-import type { FlagSubmissionDto } from './flag-submission.dto';
-import { FlagVerifier, isOwnedBySubmitter, type FlagVerdict } from './flag-verifier.service';
+import { isOwnedBySubmitter } from './flag-ownership';
+import { FlagVerifier } from './flag-verifier.service';
 import { SharedFlagsService } from './shared-flags.service';
 
 const verdicts = new Counter({
@@ -13,9 +14,6 @@ const verdicts = new Counter({
   labelNames: ['result'],
 });
 for (const result of ['correct', 'incorrect', 'shared']) verdicts.inc({ result }, 0);
-
-/** `stopped` is present only when a requested stop failed. Such a failure must not cost the team its solve. */
-export type FlagSubmissionResult = FlagVerdict & { readonly stopped?: false };
 
 /** Verifies a submitted flag, and then records a shared flag or stops the solved instance. */
 @Injectable()
@@ -28,7 +26,7 @@ export class FlagSubmissionService {
     private readonly logger: Logger,
   ) {}
 
-  async submit(submission: FlagSubmissionDto, requestId: string): Promise<FlagSubmissionResult> {
+  async submit(submission: FlagSubmission, requestId: string): Promise<FlagSubmissionResult> {
     const verdict = await this.verifier.verify(submission);
     verdicts.inc({ result: verdict.result });
     if (verdict.result === 'shared') await this.sharedFlags.record(submission, verdict.issuedTo, requestId);
@@ -42,7 +40,7 @@ export class FlagSubmissionService {
     }
   }
 
-  private async stopSolvedInstances(submission: FlagSubmissionDto, requestId: string): Promise<void> {
+  private async stopSolvedInstances(submission: FlagSubmission, requestId: string): Promise<void> {
     const { team, template } = submission;
     const solved = this.challenges
       .findLiveInstances(team, template)

@@ -1,27 +1,24 @@
 import { Injectable } from '@nestjs/common';
-import { flagOwnerOf, KeyValueBuckets } from '@kimo/bus';
-import { type FlagOwner, Refusal, type SharedFlag } from '@kimo/contracts';
-import type { ChallengeTemplate } from '@kimo/crd';
-import { flagDigest, instanceModeOf, instanceSecretName, isSameOwner } from '@kimo/domain';
+import { type FlagOwnerRecord, KeyValueBuckets } from '@kimo/bus';
+import { type FlagSubmission, type FlagVerdict, Refusal } from '@kimo/contracts';
+import { flagDigest } from '@kimo/domain';
 import { isSameSecret } from '../auth/credentials';
 import { ChallengeLookup } from '../challenges/challenge-lookup.service';
 import { FlagReader } from '../challenges/flag-reader.service';
-import type { FlagSubmissionDto } from './flag-submission.dto';
+import { countsForSubmitter, findSoleOwner } from './flag-ownership';
+import { RevokedFlags } from './revoked-flags.service';
 
-export type FlagVerdict =
-  | { readonly result: 'correct' | 'incorrect' }
-  | { readonly result: 'shared'; readonly issuedTo: SharedFlag['issuedTo'] };
-
-/** Whether the submitter is the owner of an instance or a flag. A submission without a player is the whole team's. */
-export function isOwnedBySubmitter(
-  template: ChallengeTemplate | undefined,
-  owner: { team?: string; player?: string | null },
-  { team, player }: FlagSubmissionDto,
-): boolean {
-  if (owner.team !== team) return false;
-  return (
-    !template || player === undefined || isSameOwner(instanceModeOf(template.spec), owner.player ?? undefined, player)
-  );
+/** Resolves to true as soon as one answer is true. A failure counts only if no answer is true. */
+async function isAnyTrue(answers: readonly Promise<boolean>[]): Promise<boolean> {
+  const firstTrue = new Promise<true>((resolve) => {
+    for (const answer of answers)
+      answer.then(
+        (isTrue) => isTrue && resolve(true),
+        () => undefined,
+      );
+  });
+  const all = Promise.allSettled(answers).then(async () => (await Promise.all(answers)).includes(true));
+  return Promise.race([firstTrue, all]);
 }
 
 /** Finds out whose flag was submitted. If a Secret or a bucket cannot be read, `verify` rejects and never guesses. */
@@ -31,42 +28,33 @@ export class FlagVerifier {
     private readonly challenges: ChallengeLookup,
     private readonly flagReader: FlagReader,
     private readonly buckets: KeyValueBuckets,
+    private readonly revokedFlags: RevokedFlags,
   ) {}
 
-  async verify(submission: FlagSubmissionDto): Promise<FlagVerdict> {
-    const template = this.challenges.findTemplate(submission.template);
+  async verify(submission: FlagSubmission): Promise<FlagVerdict> {
     const digest = flagDigest(submission.flag);
-    const isSubmitter = (owner: FlagOwner): boolean => isOwnedBySubmitter(template, owner, submission);
-
-    const cachedOwners = this.challenges
-      .findInstancesByFlagDigest(digest)
-      .flatMap((instance) => flagOwnerOf(instance) ?? [])
-      .filter((owner) => owner.template === submission.template);
-    if (cachedOwners.some(isSubmitter) || (template && (await this.isStaticFlag(template, submission))))
-      return { result: 'correct' };
-
-    // The registry also knows the flags of instances that no longer exist.
-    const owners = [...cachedOwners, ...(await this.buckets.flags.owners(digest, submission))];
-    if (owners.some(isSubmitter)) return { result: 'correct' };
-    const [otherOwner] = owners;
-    if (otherOwner)
-      return {
-        result: 'shared',
-        issuedTo: { instance: otherOwner.instance, team: otherOwner.team, player: otherOwner.player },
-      };
-    if (!template) throw new Refusal('not_found', `There is no template named ${submission.template}.`);
-    return { result: 'incorrect' };
+    const verdict = await this.judgeByOwners(digest, submission);
+    return verdict.result !== 'incorrect' && (await this.revokedFlags.has(digest)) ? { result: 'incorrect' } : verdict;
   }
 
-  /** A live instance keeps the flag that it started with, so that flag still counts after the Secret changes. */
-  private async isStaticFlag(template: ChallengeTemplate, submission: FlagSubmissionDto): Promise<boolean> {
-    if (isSameSecret(submission.flag, await this.flagReader.readStaticFlag(submission.template))) return true;
-    const instanceFlags = await Promise.all(
-      this.challenges
-        .findLiveInstances(submission.team, submission.template)
-        .filter(({ spec, status }) => !status?.flagDigest && isOwnedBySubmitter(template, spec, submission))
-        .map((instance) => this.flagReader.readInstanceFlag(instanceSecretName(instance))),
-    );
-    return instanceFlags.some((flag) => isSameSecret(submission.flag, flag));
+  private async judgeByOwners(digest: string, submission: FlagSubmission): Promise<FlagVerdict> {
+    const template = this.challenges.findTemplate(submission.template);
+    const counts = (owner: FlagOwnerRecord): boolean => countsForSubmitter(template, owner, submission);
+    const cached = this.challenges.findFlagOwners(digest).filter((owner) => owner.template === submission.template);
+    if (cached.some(counts)) return { result: 'correct' };
+
+    // The registry also knows the flags of instances that no longer exist.
+    const registered = this.buckets.flags.findOwners(digest, submission);
+    const isCorrect = await isAnyTrue([
+      registered.then((owners) => owners.some(counts)),
+      this.flagReader.readStaticFlag(submission.template).then((flag) => isSameSecret(submission.flag, flag)),
+    ]);
+    if (isCorrect) return { result: 'correct' };
+
+    const issuedTo = findSoleOwner([...cached, ...(await registered)]);
+    if (issuedTo && !(await this.buckets.flags.hasOwnerBesides(digest, { ...issuedTo, template: submission.template })))
+      return { result: 'shared', issuedTo };
+    if (!template) throw new Refusal('not_found', `There is no template named ${submission.template}.`);
+    return { result: 'incorrect' };
   }
 }

@@ -1,8 +1,9 @@
 import { Body, Controller, HttpCode, Post, Req, UseGuards } from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
+import { FlagSubmissionDto } from '@kimo/backend';
+import type { FlagSubmissionResult } from '@kimo/contracts';
 import { AdminTokenGuard } from '../auth/admin-token.guard';
-import { FlagSubmissionDto } from './flag-submission.dto';
-import { type FlagSubmissionResult, FlagSubmissionService } from './flag-submission.service';
+import { FlagSubmissionService } from './flag-submission.service';
 
 @Controller('api/v1/flags')
 @UseGuards(AdminTokenGuard)

@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { KeyValueBuckets, MAX_LISTED } from '@kimo/bus';
-import type { SharedFlag } from '@kimo/contracts';
+import type { FlagSubmission, SharedFlag } from '@kimo/contracts';
 import { digestOf } from '@kimo/domain';
 import { toTimestamp } from '@kimo/primitives';
 import { Clock, Logger } from '@kimo/service';
-import type { FlagSubmissionDto } from './flag-submission.dto';
 
 /** Keeps the record of submissions of a flag that was issued to another owner. */
 @Injectable()
@@ -17,7 +16,7 @@ export class SharedFlagsService {
 
   /** Stores one record for each submitter and flag, however often the flag is submitted. */
   async record(
-    { template, team, player }: FlagSubmissionDto,
+    { template, team, player }: FlagSubmission,
     issuedTo: SharedFlag['issuedTo'],
     requestId: string,
   ): Promise<void> {

@@ -4,6 +4,7 @@ import {
   flagDigest,
   INSTANCE_FLAG_KEY,
   instanceSecretName,
+  isCheckInstance,
   receivesFlag,
   type RevisionSpec,
 } from '@kimo/domain';
@@ -18,8 +19,9 @@ export function needsFlag({ instance, revisionSpec }: WorkloadInputs): boolean {
   return instance.spec.flagSecretRef !== undefined || revisionSpec.containers.some(receivesFlag);
 }
 
-/** Whether the flag belongs to this instance alone. */
+/** Whether the flag belongs to this instance's owner alone. No player can submit a check's flag. */
 export function hasOwnFlag({ instance, revisionSpec }: WorkloadInputs): boolean {
+  if (isCheckInstance(instance)) return false;
   return instance.spec.flagSecretRef !== undefined || revisionSpec.flagMode === 'perInstance';
 }
 
@@ -43,9 +45,10 @@ export function buildSecret(inputs: WorkloadInputs, flag: string | undefined): N
   const files = inlineFiles(revisionSpec).map(
     ([key, content]) => [key, content.split(FLAG_PLACEHOLDER).join(flag)] as const,
   );
+  const digestAnnotation = hasOwnFlag(inputs) ? CHILD_ANNOTATIONS.flagDigest : CHILD_ANNOTATIONS.staticFlagDigest;
   const annotations = {
     [CHILD_ANNOTATIONS.inputs]: revision,
-    ...(flag && hasOwnFlag(inputs) && { [CHILD_ANNOTATIONS.flagDigest]: flagDigest(flag) }),
+    ...(flag && !isCheckInstance(instance) && { [digestAnnotation]: flagDigest(flag) }),
   };
   return {
     metadata: { ...buildChildMetadata(instance, 'secret'), name: instanceSecretName(instance), annotations },

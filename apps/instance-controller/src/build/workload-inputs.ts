@@ -20,7 +20,10 @@ export const CHILD_ANNOTATIONS = {
   generation: 'kimo.io/generation',
   /** A digest of the ResourceQuotas' versions. A change makes Kubernetes try at once to create the missing pods. */
   quotas: 'kimo.io/quotas',
+  /** On a Secret that holds a flag of the instance's own. */
   flagDigest: 'kimo.io/flag-digest',
+  /** On a Secret that holds a copy of the template's static flag. */
+  staticFlagDigest: 'kimo.io/static-flag-digest',
 } as const;
 
 export function resetLabelOf({ spec }: ChallengeInstance): string {

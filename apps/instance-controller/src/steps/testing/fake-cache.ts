@@ -31,7 +31,7 @@ export class FakeCache<T extends KubeObject> {
   }
 
   find(index: string, key: string): T[] {
-    return this.list().filter((object) => this.options.indexes?.[index]?.(object) === key);
+    return this.list().filter((object) => [this.options.indexes?.[index]?.(object)].flat().includes(key));
   }
 
   onChange(listener: ChangeListener<T>): void {
