@@ -3,6 +3,7 @@ import { runProgram } from './command-line/run-program';
 import { addDeployCommand } from './deploy/deploy.command';
 import { addDevCommand } from './dev/dev.command';
 import { addDoctorCommand } from './doctor/doctor.command';
+import { addFlagsCommand } from './flags/flags.command';
 import { addImageCommand } from './image/image.command';
 import { addImportCommand } from './import/import.command';
 import { addInstancesCommand } from './instances/instances.command';
@@ -25,5 +26,6 @@ addDoctorCommand(program);
 addRehearseCommand(program);
 addTokenCommand(program);
 addInstancesCommand(program);
+addFlagsCommand(program);
 
 void runProgram(program);

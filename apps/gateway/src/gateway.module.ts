@@ -6,6 +6,7 @@ import { AuthModule } from './auth/auth.module';
 import { AuthenticationGuard } from './auth/authentication.guard';
 import { ConsoleModule } from './console/console.module';
 import { EventsModule } from './events/events.module';
+import { FlagsModule } from './flags/flags.module';
 import { HealthModule } from './health/health.module';
 import { InstancesModule } from './instances/instances.module';
 import { OpenApiModule } from './openapi/openapi.module';
@@ -30,6 +31,7 @@ import { TemplatesModule } from './templates/templates.module';
     PowModule,
     EventsModule,
     AdminModule,
+    FlagsModule,
     RecordingsModule,
     ConsoleModule,
     PlatformModule,
