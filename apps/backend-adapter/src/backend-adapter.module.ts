@@ -5,6 +5,7 @@ import { AuthModule } from './auth/auth.module';
 import { DeliveryModule } from './delivery/delivery.module';
 import { EventsModule } from './events/events.module';
 import { FlagsModule } from './flags/flags.module';
+import { HealthModule } from './health/health.module';
 import { ChallManagerModule } from './protocols/chall-manager/chall-manager.module';
 import { RctfModule } from './protocols/rctf/rctf.module';
 import { RecordingsModule } from './recordings/recordings.module';
@@ -17,6 +18,7 @@ import { RecordingsModule } from './recordings/recordings.module';
     DeliveryModule,
     EventsModule,
     FlagsModule,
+    HealthModule,
     ChallManagerModule,
     RctfModule,
     RecordingsModule,
