@@ -4,9 +4,10 @@ import {
   byQueueOrder,
   claimableRevisionOf,
   isOutdated,
-  isStartingUnblocked,
   isSpare,
+  isStartingUnblocked,
   ledgerName,
+  NOT_RESTORING,
   queueOf,
   queuePositionOf,
   requestedAt,
@@ -29,6 +30,7 @@ export class InstanceCache {
     private readonly clock: Clock,
   ) {
     this.all = informers.watch(INSTANCES, {
+      labelSelector: NOT_RESTORING,
       indexes: {
         template: ({ spec }) => spec.templateRef,
         team: ({ spec }) => spec.team,
