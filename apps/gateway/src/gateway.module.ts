@@ -16,6 +16,7 @@ import { RateLimitGuard } from './rate-limit/rate-limit.guard';
 import { RateLimitModule } from './rate-limit/rate-limit.module';
 import { RecordingsModule } from './recordings/recordings.module';
 import { StartModule } from './start/start.module';
+import { StreamsModule } from './streams/streams.module';
 import { TemplatesModule } from './templates/templates.module';
 
 @Module({
@@ -33,6 +34,7 @@ import { TemplatesModule } from './templates/templates.module';
     AdminModule,
     FlagsModule,
     RecordingsModule,
+    StreamsModule,
     ConsoleModule,
     PlatformModule,
   ],

@@ -1,3 +1,5 @@
+export * from './backup/stream-reader';
+export * from './backup/stream-restorer';
 export * from './bus-app';
 export * from './bus-client';
 export * from './bus-connection';
