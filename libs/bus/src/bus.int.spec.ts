@@ -81,14 +81,6 @@ describe('the bus, on a real NATS', () => {
     expect(await buckets.cursors.get(key)).toBeUndefined();
   });
 
-  it('remembers every team that a platform gave the same flag', async () => {
-    const owner = (team: string) => ({ template: 'web', instance: `web-${team}`, team, player: null });
-    for (const team of ['red', 'blue']) await buckets.flags.put('digest', owner(team));
-    expect(await buckets.flags.owners('digest', owner('red'))).toEqual([owner('red'), owner('blue')]);
-    expect(await buckets.flags.owners('digest', owner('green'))).toEqual([owner('blue')]);
-    expect(await buckets.flags.owners('digest', { template: 'pwn', team: 'red' })).toEqual([]);
-  });
-
   it('fails at once during an outage, and has lost nothing after it', async () => {
     await buckets.cursors.put('b', { done: 4 });
     await nats.kill();

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import { type InstanceEvent, instanceEvent, isLastEvent } from '@kimo/backend';
-import { BusClient, EventLog, EventLogConfig, flagOwnerOf, KeyValueBuckets } from '@kimo/bus';
+import { BusClient, EventLog, EventLogConfig } from '@kimo/bus';
 import type { ChallengeInstance } from '@kimo/crd';
 import { ANNOTATIONS, type ViewContext } from '@kimo/domain';
 import { Clock } from '@kimo/service';
+import { FlagRecorder } from './flag-recorder';
 
 interface Progress {
   /** The sequence number of the instance's last event in the event log. */
@@ -28,7 +29,7 @@ export class Outbox {
     config: EventLogConfig,
     private readonly client: BusClient,
     private readonly eventLog: EventLog,
-    private readonly buckets: KeyValueBuckets,
+    private readonly flags: FlagRecorder,
     private readonly clock: Clock,
   ) {
     this.retentionMs = config.retentionMs;
@@ -40,18 +41,21 @@ export class Outbox {
   }
 
   isFlushed(instance: ChallengeInstance): boolean {
-    return (instance.status?.events ?? []).every(({ sequence }) => sequence <= this.published(instance));
+    const { events = [] } = instance.status ?? {};
+    return events.every(({ sequence }) => sequence <= this.published(instance)) && this.flags.isUpToDate(instance);
   }
 
   async flush(instance: ChallengeInstance, context: ViewContext): Promise<void> {
     const { uid, annotations } = instance.metadata;
+    // A platform that hears of a running instance can at once verify its flag.
+    await this.flags.recordNew(instance);
     for (const recorded of instance.status?.events ?? []) {
       while (this.published(instance) < recorded.sequence) {
         const event = instanceEvent(instance, recorded, context);
         const progress = this.progress.get(uid) ?? NOTHING_PUBLISHED;
         // The log has already dropped an event this old, and appending the event again would deliver it twice.
         const agedOut = this.clock.now() - Date.parse(recorded.time) > this.retentionMs;
-        if (!agedOut) await this.registerFlag(instance, event);
+        if (isLastEvent(event)) await this.flags.recordAll(instance);
         const position = agedOut
           ? progress.position
           : await this.client.append({
@@ -68,18 +72,9 @@ export class Outbox {
     }
   }
 
-  forget({ metadata }: ChallengeInstance): void {
-    this.progress.delete(metadata.uid);
-  }
-
-  /**
-   * Records who owns a per-instance flag. The last event writes the record again, so that its retention starts when the
-   * instance ends.
-   */
-  private async registerFlag(instance: ChallengeInstance, event: InstanceEvent): Promise<void> {
-    const [digest, owner] = [instance.status?.flagDigest, flagOwnerOf(instance)];
-    if (digest && owner && (event.type === 'io.kimo.instance.running' || isLastEvent(event)))
-      await this.buckets.flags.put(digest, owner);
+  forget(instance: ChallengeInstance): void {
+    this.progress.delete(instance.metadata.uid);
+    this.flags.forget(instance);
   }
 
   private async readProgressFromLog(event: InstanceEvent): Promise<Progress> {
