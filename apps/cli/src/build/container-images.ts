@@ -1,5 +1,5 @@
 import type { ContainerSpec, TemplateSpec } from '@kimo/crd';
-import type { TemplateManifest } from '../import/challenge';
+import { SOLVER_BUILD, type TemplateManifest } from '../import/challenge';
 
 export type NamedContainer = ContainerSpec & { readonly name: string };
 
@@ -10,18 +10,24 @@ export function containersOf({ container, companions = [] }: TemplateSpec): Name
   return [container, ...companions].map(named);
 }
 
+/** The image of each container, and that of the solver under the name SOLVER_BUILD. */
+export function imagesOf(spec: TemplateSpec): { readonly name: string; readonly image?: string }[] {
+  return [...containersOf(spec), { name: SOLVER_BUILD, image: spec.check?.image }];
+}
+
 export type ContainerImages = ReadonlyMap<string, Pick<ContainerSpec, 'image' | 'imagePullPolicy'>>;
 
 /** The template with other images, given by container name. */
 export function withImages(template: TemplateManifest, images: ContainerImages): TemplateManifest {
   const replace = (container: ContainerSpec): ContainerSpec => ({ ...container, ...images.get(named(container).name) });
-  const { container, companions } = template.spec;
+  const { container, companions, check } = template.spec;
   return {
     ...template,
     spec: {
       ...template.spec,
       container: replace(container),
       ...(companions && { companions: companions.map(replace) }),
+      ...(check && { check: { ...check, ...images.get(SOLVER_BUILD) } }),
     },
   };
 }

@@ -13,6 +13,7 @@ import { CliError } from '../command-line/cli-error';
 import { poll } from '../poll';
 import type { ApplyResult, DeployTarget } from './deploy-target';
 import { type Manifest, mergeManifest } from './manifests';
+import { whyNotReady } from './why-not-ready';
 
 const RESOURCES: readonly ResourceType<KubeObject>[] = [TEMPLATES, SETS, SECRETS];
 /** A controller's status write can come between the read and the write. */
@@ -51,8 +52,7 @@ export class ClusterTarget implements DeployTarget {
   }
 
   async whyNotReady(template: string, signal: AbortSignal): Promise<string | undefined> {
-    const { status, message } = currentCondition(await this.waitForCheckedTemplate(template, signal), 'Ready') ?? {};
-    return status === 'True' ? undefined : message;
+    return whyNotReady(await this.waitForCheckedTemplate(template, signal));
   }
 
   /** The template, once the template controller has checked its present spec. */

@@ -1,11 +1,11 @@
-import { type ChallengeTemplate, currentCondition, SET_KIND, TEMPLATE_KIND } from '@kimo/crd';
+import { type ChallengeTemplate, SET_KIND, TEMPLATE_KIND } from '@kimo/crd';
 import { isKubeError } from '@kimo/kube';
 import { errorMessage } from '@kimo/primitives';
 import { CliError } from '../command-line/cli-error';
 import { displayPath } from '../command-line/display-path';
 import { printMessage } from '../command-line/output';
 import type { ImportedChallenge } from '../import/challenge';
-import { formatNote } from '../import/format-note';
+import { formatNote, isWarning } from '../import/format-note';
 import type { ApplyResult, DeployTarget } from './deploy-target';
 import { type Manifest, manifestId, secretManifests } from './manifests';
 import { prepareChallenge, type PrepareOptions } from './prepare-challenge';
@@ -15,6 +15,7 @@ import type { ChallengeReport, DeployReport } from './report';
 import { RoundApplier } from './round-applier';
 import { challengesOfSet, roundNamesWithChallenge } from './rounds';
 import { sourceOfFolder, sourceOfManifest, withSource } from './source-annotation';
+import { whyNotReady } from './why-not-ready';
 
 export interface DeployOptions extends PrepareOptions {
   readonly prune?: boolean;
@@ -56,6 +57,8 @@ export class DeployRun {
     if (!secretsOnly) await rounds.release([...visible.flatMap(({ name }) => name ?? []), ...removed]);
     const known = new Set([...challenges.map(nameOf), ...storedNames.filter((name) => !removed.includes(name))]);
     const leftovers = prune ? [] : planPrune(this.storedTemplates, this.pruneScope(reports)).remove;
+    const isGated = (name: string): boolean =>
+      !secretsOnly && challenges.some((each) => nameOf(each) === name && each.template.spec.check?.gate);
     return {
       dryRun,
       challenges: reports.toSorted((a, b) => (a.folder < b.folder ? -1 : 1)),
@@ -69,6 +72,7 @@ export class DeployRun {
           .map((challenge) => ({ set: set.metadata.name, challenge })),
       ),
       inNoRound: visible.flatMap((report) => (report.rounds?.length ? [] : (report.name ?? []))),
+      gated: applied.flatMap(({ name, result }) => (name && result !== 'failed' && isGated(name) ? [name] : [])),
       exceptions: [...new Set(reports.flatMap(({ exceptions = [] }) => exceptions))].sort(),
     };
   }
@@ -85,8 +89,7 @@ export class DeployRun {
       if (hidden) rounds.assertNotInOtherRound(name);
       const challenge = await prepareChallenge(draft, this.options);
       const { imagesBuilt, exceptions, notes, valid } = challenge;
-      for (const note of notes)
-        if (note.kind === 'todo' || note.kind === 'dropped') printMessage(`  ${formatNote(note)}`);
+      for (const note of notes.filter(isWarning)) printMessage(`  ${formatNote(note)}`);
       if (!valid) throw new CliError('failed', 'Its template is not valid. Its notes say why.');
       const change = await this.applyChallenge(challenge);
       const isVisibilityNew = !this.options.secretsOnly && hidden !== rounds.hiddenBefore.includes(name);
@@ -130,9 +133,9 @@ export class DeployRun {
   /** A dry run applies nothing, so it knows the readiness only of a template that would stay as it is. */
   private withStoredReadiness(report: ChallengeReport): ChallengeReport {
     const stored = this.storedTemplates.find(({ metadata }) => metadata.name === report.name);
-    const ready = stored && currentCondition(stored as ChallengeTemplate, 'Ready');
-    if (report.result !== 'unchanged' || ready?.status !== 'False') return report;
-    return { ...report, result: 'failed', message: `It is unchanged, but is not ready: ${ready.message}` };
+    const message = stored && whyNotReady(stored as ChallengeTemplate);
+    if (report.result !== 'unchanged' || !message) return report;
+    return { ...report, result: 'failed', message: `It is unchanged, but is not ready: ${message}` };
   }
 
   /**

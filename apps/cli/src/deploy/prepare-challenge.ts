@@ -2,9 +2,8 @@ import { withArchiveFolder } from '../build/archive-folder';
 import { withImages } from '../build/container-images';
 import type { ImageBuilder } from '../build/image-builder';
 import { secretValuesOf } from '../build/mask-build-output';
-import { CliError } from '../command-line/cli-error';
 import type { ImportedChallenge } from '../import/challenge';
-import { importPath } from '../import/import-path';
+import { reimportChallenge } from '../import/import-path';
 import { DEV_AND_DEPLOY_OPTIONS, type ImportOptions } from '../import/options';
 import { publishImage } from './publish-image';
 
@@ -40,9 +39,7 @@ export async function prepareChallenge(draft: ImportedChallenge, options: Prepar
       images.set(build.container, { image: published.pinned });
       imageArchives[build.container] = await builder.save(published.id, folder);
     }
-    const { challenges } = await importPath(draft.folder, { ...deployImportOptions(options), imageArchives });
-    const challenge = challenges.find(({ template }) => template.metadata.name === draft.template.metadata.name);
-    if (!challenge) throw new CliError('failed', 'Its files changed during the build.');
+    const challenge = await reimportChallenge(draft, { ...deployImportOptions(options), imageArchives });
     return { ...challenge, template: withImages(challenge.template, images), imagesBuilt };
   });
 }

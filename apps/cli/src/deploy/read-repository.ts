@@ -1,5 +1,5 @@
 import type { ImportedChallenge } from '../import/challenge';
-import { findChallengeFolders } from '../import/find-challenges';
+import { findAllChallengeFolders } from '../import/find-challenges';
 import { importPaths, type PathMessage } from '../import/import-tree';
 import type { ImportOptions } from '../import/options';
 import { findSets } from './find-sets';
@@ -16,7 +16,7 @@ export interface Repository {
 }
 
 export async function readRepository(roots: readonly string[], options: ImportOptions): Promise<Repository> {
-  const { challenges, skipped, errors } = await importPaths(new Set(roots.flatMap(findChallengeFolders)), options);
+  const { challenges, skipped, errors } = await importPaths(findAllChallengeFolders(roots), options);
   const reports = (paths: readonly PathMessage[], result: ChallengeReport['result']): ChallengeReport[] =>
     paths.map(({ path, message }) => ({ name: null, folder: path, result, message }));
   const notImported = [...reports(skipped, 'skipped'), ...reports(errors, 'failed')];

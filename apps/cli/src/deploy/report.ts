@@ -29,6 +29,8 @@ export interface DeployReport {
   readonly unknownInSets: readonly { readonly set: string; readonly challenge: string }[];
   /** The challenges that are not hidden, and that no round lists. */
   readonly inNoRound: readonly string[];
+  /** The challenges that players get only once their check has passed. The command does not wait for that. */
+  readonly gated: readonly string[];
   /** What KIMO_ALLOWED_EXCEPTIONS must list. */
   readonly exceptions: readonly string[];
 }
@@ -60,6 +62,10 @@ export function printDeployReport(report: DeployReport): void {
   if (inNoRound.length > 0)
     printMessage(
       `No round lists ${inNoRound.join(', ')}. Players can start such a challenge at once, unless the install sets KIMO_REQUIRE_SET.`,
+    );
+  if (report.gated.length > 0)
+    printMessage(
+      `Players get a new revision of ${report.gated.join(', ')} only once its check has passed. To wait for the results: kimo test ${report.gated.map((name) => `--template ${name}`).join(' ')}`,
     );
   if (exceptions.length > 0)
     printMessage(`The install must list these in KIMO_ALLOWED_EXCEPTIONS: ${exceptions.join(',')}`);

@@ -6,9 +6,10 @@ import { allowOptionAdvice, exceptionsBeyondDocker, restartClusterAdvice } from 
 import { startOrJoinOwnCluster, type OwnClusterOptions } from './own-cluster';
 import { isOwnClusterRunning } from './own-cluster-paths';
 
-/** Provides the cluster of a sourced .kimo/env, or else a cluster that `kimo dev` starts when it is first needed. */
+/** Provides the cluster of a sourced .kimo/env, or else a cluster that the command starts when it is first needed. */
 export class DevClusterProvider {
-  private cluster?: DevCluster;
+  private cluster?: Promise<DevCluster>;
+  private needsRouter = false;
   private readonly isSourced: boolean;
 
   constructor(
@@ -19,25 +20,32 @@ export class DevClusterProvider {
   }
 
   /** Throws before the build if the cluster cannot be reached, or would not allow the challenge's exceptions. */
-  async check({ exceptions }: ImportedChallenge): Promise<void> {
+  async check({ exceptions, template }: ImportedChallenge): Promise<void> {
     if (this.isSourced) return void (await this.open());
+    // kimo test leaves both fields out.
+    this.needsRouter ||= this.options.command === 'dev' && Boolean(template.spec.idleTimeout ?? template.spec.capture);
     const isAllowed = exceptionsBeyondDocker(exceptions).every((name) => this.options.allow.includes(name));
     if (!isAllowed && !(await isOwnClusterRunning()))
-      throw new CliError('failed', allowOptionAdvice(exceptions), 'exception_not_allowed');
+      throw new CliError(
+        'failed',
+        allowOptionAdvice(exceptions, undefined, this.options.command),
+        'exception_not_allowed',
+      );
   }
 
-  async open(): Promise<DevCluster> {
-    this.cluster ??= this.isSourced
-      ? {
-          ...(await connectToDevCluster(this.variables)),
-          exceptionAdvice: restartClusterAdvice,
-          keepRunning: () => undefined,
-        }
-      : await startOrJoinOwnCluster(this.options);
-    return this.cluster;
+  open(): Promise<DevCluster> {
+    return (this.cluster ??= this.isSourced
+      ? this.connectToSourced()
+      : startOrJoinOwnCluster({ ...this.options, needsRouter: this.needsRouter }));
   }
 
   async close(): Promise<void> {
-    await this.cluster?.close();
+    // Whoever opened the cluster has been given its error.
+    await (await this.cluster?.catch(() => undefined))?.close();
+  }
+
+  private async connectToSourced(): Promise<DevCluster> {
+    const connection = await connectToDevCluster(this.variables);
+    return { ...connection, exceptionAdvice: restartClusterAdvice, keepRunning: () => undefined };
   }
 }

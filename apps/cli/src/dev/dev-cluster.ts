@@ -27,8 +27,8 @@ const LOOPBACK = ['127.0.0.1', 'localhost', '[::1]'];
 function notEmbedded(cause: string): CliError {
   return new CliError(
     'usage',
-    `kimo dev works only on the embedded cluster, and ${cause}. Source the .kimo/env of npm start, ` +
-      'or unset KIMO_URL and KIMO_NODE_DIR to let kimo dev start a cluster. For any other cluster, use kimo deploy.',
+    `A folder can be run only on the embedded cluster, and ${cause}. Source the .kimo/env of npm start, ` +
+      'or unset KIMO_URL and KIMO_NODE_DIR to let the command start a cluster. For any other cluster, use kimo deploy.',
     'not_embedded',
   );
 }

@@ -16,6 +16,19 @@ const CRASH_LINES = 20;
 /** `keep`: leave a current instance alone. `reset`: replace its pods, at the same address. `replace`: start anew. */
 type RestartMode = 'keep' | 'reset' | 'replace';
 
+export async function waitForRevisionInGateway(
+  admin: GatewayClient,
+  { metadata: { name }, status }: ChallengeTemplate,
+  signal: AbortSignal,
+): Promise<void> {
+  const hasRevision = async (): Promise<boolean> => {
+    const { items } = await admin.request<{ items: AdminTemplateView[] }>('GET', '/admin/templates');
+    return items.some((view) => view.name === name && view.ready && view.revision === status?.revision);
+  };
+  if (await poll(hasRevision, Boolean, CACHE_TIMEOUT_MS, signal)) return;
+  throw new CliError('unavailable', `The gateway at ${admin.url} does not see the template ${name}.`);
+}
+
 /** The preview instance that `kimo dev` runs of one template. A preview is outside the quota and the rounds. */
 export class DevInstance {
   constructor(
@@ -24,8 +37,8 @@ export class DevInstance {
   ) {}
 
   /** Asks for an instance of the template's present revision, and does not wait for it to run. */
-  async start({ status }: ChallengeTemplate, restart: RestartMode, signal: AbortSignal): Promise<InstanceView> {
-    await this.waitForRevisionInGateway(status?.revision, signal);
+  async start(applied: ChallengeTemplate, restart: RestartMode, signal: AbortSignal): Promise<InstanceView> {
+    await waitForRevisionInGateway(this.admin, applied, signal);
     const live = await this.findLiveInstance();
     if (live && restart === 'keep' && !live.outdated && live.phase === 'Running') return live;
     if (live && restart === 'reset') return this.admin.resetInstance(live.name);
@@ -70,14 +83,5 @@ export class DevInstance {
   private async findLiveInstance(): Promise<InstanceView | undefined> {
     const instances = await this.admin.listInstances({ challenge: this.template, team: OWNER });
     return instances.find((instance) => isStarting(instance) || hasStarted(instance.phase));
-  }
-
-  private async waitForRevisionInGateway(revision: string | undefined, signal: AbortSignal): Promise<void> {
-    const hasRevision = async (): Promise<boolean> => {
-      const { items } = await this.admin.request<{ items: AdminTemplateView[] }>('GET', '/admin/templates');
-      return items.some((view) => view.name === this.template && view.ready && view.revision === revision);
-    };
-    if (await poll(hasRevision, Boolean, CACHE_TIMEOUT_MS, signal)) return;
-    throw new CliError('unavailable', `The gateway at ${this.admin.url} does not see the template ${this.template}.`);
   }
 }

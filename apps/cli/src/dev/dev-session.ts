@@ -1,15 +1,17 @@
 import type { InstanceView } from '@kimo/contracts';
-import { type ChallengeTemplate, currentCondition } from '@kimo/crd';
+import type { ChallengeTemplate } from '@kimo/crd';
 import { withArchiveFolder } from '../build/archive-folder';
 import { type ContainerImages, withImages } from '../build/container-images';
 import { type BuilderOption, lazyBuilder } from '../build/find-builder';
-import { secretValuesOf } from '../build/mask-build-output';
 import { CliError } from '../command-line/cli-error';
 import { printMessage } from '../command-line/output';
 import { type Manifest, secretManifests } from '../deploy/manifests';
 import type { ImportedChallenge, TemplateManifest } from '../import/challenge';
 import { formatNote } from '../import/format-note';
 import type { SeenProtocol } from '../import/options';
+import { assertReady } from './assert-ready';
+import { buildChallengeImages } from './build-challenge-images';
+import { withoutGate } from './dev-check';
 import type { DevCluster } from './dev-cluster';
 import { DevInstance } from './dev-instance';
 import { importSingleChallenge } from './import-single-challenge';
@@ -27,6 +29,8 @@ export interface SessionOptions extends BuilderOption {
 
 export interface DevRunResult {
   readonly template: TemplateManifest;
+  /** The template as the cluster had it before the instance started. */
+  readonly applied: ChallengeTemplate;
   readonly instance: InstanceView;
 }
 
@@ -47,13 +51,7 @@ export class DevSession {
       const builder = lazyBuilder(this.options.builder, signal);
       const draft = await importSingleChallenge(this.folder);
       await this.options.onImport(draft);
-      const built = new Map<string, string>();
-      const imageArchives: Record<string, string> = {};
-      for (const build of draft.builds) {
-        const id = await (await builder()).build({ ...build, flags: secretValuesOf(draft) });
-        built.set(build.container, id);
-        imageArchives[build.container] = await (await builder()).save(id, folder);
-      }
+      const { built, imageArchives } = await buildChallengeImages(draft, builder, folder);
       const reimport = (): Promise<ImportedChallenge> =>
         importSingleChallenge(this.folder, { imageArchives, seenProtocols: this.corrections });
       let challenge = await reimport();
@@ -84,7 +82,7 @@ export class DevSession {
     images: ContainerImages,
     signal: AbortSignal,
   ): Promise<DevRunResult> {
-    const template = withImages(challenge.template, images);
+    const template = withoutGate(withImages(challenge.template, images));
     const { name } = template.metadata;
     let isFlagNew = this.instance !== undefined && this.flagMode !== template.spec.flagMode;
     for (const secret of secretManifests(challenge))
@@ -104,7 +102,7 @@ export class DevSession {
     this.options.onStart?.(starting);
     const instance = await this.instance.waitUntilStartedOrFailed(starting, signal);
     // A new flag makes a revision without changing the template. If that revision came after the start, start again.
-    if (!instance.outdated || instance.phase !== 'Running') return { template, instance };
+    if (!instance.outdated || instance.phase !== 'Running') return { template, applied: checked, instance };
     await this.instance.stop();
     return this.start(cluster, challenge, images, signal);
   }
@@ -131,11 +129,4 @@ function showCorrections({ template }: ImportedChallenge, corrections: readonly 
   printMessage(
     `kimo deploy cannot see that. Add this to kimo.yaml:\n\n${formatCorrectionYaml(template.spec, corrections)}\n`,
   );
-}
-
-function assertReady(template: ChallengeTemplate, exceptionAdvice: () => string): void {
-  const { status, reason, message } = currentCondition(template, 'Ready') ?? {};
-  if (status === 'True') return;
-  if (reason === 'ExceptionNotAllowed') throw new CliError('failed', exceptionAdvice(), 'exception_not_allowed');
-  throw new CliError('failed', `The template ${template.metadata.name} is not ready: ${message}`);
 }

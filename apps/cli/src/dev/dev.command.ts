@@ -1,15 +1,17 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { type BuilderOption, builderOption } from '../build/find-builder';
 import { CliError, EXIT_CODES } from '../command-line/cli-error';
 import { displayPath } from '../command-line/display-path';
 import { createInterruptSignal } from '../command-line/interrupt-signal';
 import { type JsonOption, jsonOption } from '../command-line/options';
 import { printJson, printMessage } from '../command-line/output';
+import type { FinishedCheck } from '../check/wait-for-check';
+import { runSolver } from './dev-check';
 import { DevClusterProvider } from './dev-cluster-provider';
 import { DevSession } from './dev-session';
 import { findSingleChallengeFolder } from './import-single-challenge';
 import { findParentChallenge } from './parent-challenge';
-import { parseAllowOption } from './parse-allow-option';
+import { allowOption } from './parse-allow-option';
 import { printAddresses } from './print-addresses';
 import { WatchLoop } from './watch-loop';
 
@@ -29,15 +31,19 @@ async function runOnce(
     cluster: () => clusters.open(),
     onImport: (challenge) => clusters.check(challenge),
   });
-  const { template, instance } = await session.run(signal);
+  const { template, applied, instance } = await session.run(signal);
+  let check: FinishedCheck | undefined;
   if (instance.phase === 'Running' || instance.phase === 'Expiring') {
     if (!options.json) printAddresses(instance);
-    (await clusters.open()).keepRunning();
+    const cluster = await clusters.open();
+    check = await runSolver(cluster.admin, applied, signal);
+    if (check && check.result !== 'Passed') process.exitCode = EXIT_CODES.failed;
+    cluster.keepRunning();
   } else {
     await session.instance?.reportFailure(instance);
     process.exitCode = EXIT_CODES.failed;
   }
-  if (options.json) printJson({ template, instance });
+  if (options.json) printJson({ template, instance, check });
 }
 
 async function dev(root: string, options: Options): Promise<void> {
@@ -50,7 +56,7 @@ async function dev(root: string, options: Options): Promise<void> {
       `Note: this folder is one container of the challenge in ${displayPath(parent)}, and runs here without that challenge's settings and flag. To run the whole challenge: kimo dev ${displayPath(parent)}`,
     );
   const signal = createInterruptSignal();
-  const clusters = new DevClusterProvider(process.env, { allow, detach: once, signal });
+  const clusters = new DevClusterProvider(process.env, { command: 'dev', allow, detach: once, signal });
   try {
     await (once ? runOnce(folder, clusters, options, signal) : new WatchLoop(folder, clusters, options).run(signal));
   } catch (error) {
@@ -66,12 +72,7 @@ export function addDevCommand(program: Command): void {
     .description('build a challenge and run it on the embedded cluster, and again whenever its files change')
     .argument('[folder]', "the challenge's folder", '.')
     .option('--once', 'return when it runs, and leave it running')
-    .addOption(
-      new Option(
-        '--allow <exceptions>',
-        'what a cluster that this command starts allows besides docker, such as privileged',
-      ).argParser(parseAllowOption),
-    )
+    .addOption(allowOption())
     .addOption(builderOption())
     .addOption(jsonOption())
     .action(dev);

@@ -11,7 +11,7 @@ export function findSingleChallengeFolder(root: string): string {
   if (!folder)
     throw new CliError(
       'usage',
-      `There is no challenge in ${root}. It needs a Dockerfile, a Compose file, a challenge.yaml or a kimo.yaml.`,
+      `There is no challenge in ${root}. It needs a Dockerfile, a Compose file, a challenge.yaml or a kimo.yaml, and must not be a solver's folder.`,
     );
   if (others.length === 0 || folder === resolve(root)) return folder;
   throw new CliError(

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import type { NodeImages } from '@kimo/cluster';
 import type { ContainerSpec } from '@kimo/crd';
-import { type ContainerImages, containersOf } from '../build/container-images';
+import { type ContainerImages, imagesOf } from '../build/container-images';
 import type { ImageBuilder } from '../build/image-builder';
 import { CliError } from '../command-line/cli-error';
 import { printMessage } from '../command-line/output';
@@ -32,7 +32,7 @@ async function findOrPullImage(builder: ImageBuilder, image: string): Promise<st
   );
 }
 
-/** Puts every container's image on the node, which cannot pull, and gives the names to run them under. */
+/** Puts the image of every container and of the solver on the node, which cannot pull, and gives the names to run them under. */
 export async function loadChallengeImages(
   { template }: ImportedChallenge,
   sources: ImageSources,
@@ -54,7 +54,7 @@ export async function loadChallengeImages(
   }
 
   const images = new Map<string, Pick<ContainerSpec, 'image' | 'imagePullPolicy'>>();
-  for (const { name, image } of containersOf(template.spec))
+  for (const { name, image } of imagesOf(template.spec))
     if (image) images.set(name, { image: await load(image, built.get(name)), imagePullPolicy: 'IfNotPresent' });
   return images;
 }

@@ -11,9 +11,13 @@ import { allowOptionAdvice, DOCKER_EXCEPTIONS } from './security-exceptions';
 import { isOwnClusterRunning, ownClusterPaths } from './own-cluster-paths';
 
 export interface OwnClusterOptions {
+  /** The command to name in advice. */
+  readonly command: 'dev' | 'test';
   readonly allow: readonly string[];
   /** Whether the cluster may outlive this process. */
   readonly detach: boolean;
+  /** Whether KIMO_EXPOSURE defaults to router. */
+  readonly needsRouter?: boolean;
   readonly signal: AbortSignal;
 }
 
@@ -21,14 +25,18 @@ export interface OwnClusterOptions {
 const START_TIMEOUT_MS = 30 * 60_000;
 const STOP_GRACE_MS = 60_000;
 
-function launch({ allow, detach }: OwnClusterOptions): ChildProcess {
+function launch({ allow, detach, needsRouter }: OwnClusterOptions): ChildProcess {
   const { home, env: envFile, log, pid } = ownClusterPaths();
   mkdirSync(home, { recursive: true, mode: 0o700 });
   for (const stale of [envFile, log]) rmSync(stale, { force: true });
   // The log holds the admin token.
   const output = openSync(log, 'a', 0o600);
   const args = [join(packageRoot(), 'dist/cli/main.mjs'), 'up'];
-  const env = { ...process.env, KIMO_ALLOWED_EXCEPTIONS: [...DOCKER_EXCEPTIONS, ...allow].join(',') };
+  const env = {
+    ...(needsRouter && { KIMO_EXPOSURE: 'router' }),
+    ...process.env,
+    KIMO_ALLOWED_EXCEPTIONS: [...DOCKER_EXCEPTIONS, ...allow].join(','),
+  };
   const child = detach
     ? spawn(process.execPath, args, { cwd: home, env, detached: true, stdio: ['ignore', output, output] })
     : spawnKilledOnExit(process.execPath, args, { cwd: home, env, logFile: log });
@@ -49,7 +57,7 @@ async function waitUntilReady(isAlive: () => boolean | Promise<boolean>, signal:
   if (last !== 'ready') throw new CliError('unavailable', ['The cluster did not start.', ...lastLines()].join('\n'));
 }
 
-/** Starts a cluster, or connects to the one that another `kimo dev` started. */
+/** Starts a cluster, or connects to the one that another `kimo dev` or `kimo test` started. */
 export async function startOrJoinOwnCluster(options: OwnClusterOptions): Promise<DevCluster> {
   if (whyNoRealNodes())
     throw new CliError(
@@ -69,7 +77,7 @@ export async function startOrJoinOwnCluster(options: OwnClusterOptions): Promise
     printMessage(`For kubectl and kimo in another shell: . ${env}`);
     return {
       ...connection,
-      exceptionAdvice: (exceptions) => allowOptionAdvice(exceptions, isReused ? pid : undefined),
+      exceptionAdvice: (exceptions) => allowOptionAdvice(exceptions, isReused ? pid : undefined, options.command),
       keepRunning() {
         child?.unref();
         child = undefined;

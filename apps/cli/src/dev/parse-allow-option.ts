@@ -1,5 +1,5 @@
 import { DOCKER_CAPABILITIES } from '@kimo/domain';
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { parseExceptionList } from '../command-line/options';
 
 /** Every capability in capabilities(7). */
@@ -11,7 +11,7 @@ const LINUX_CAPABILITIES = [
   ...['SYS_RESOURCE', 'SYS_TIME', 'SYS_TTY_CONFIG', 'SYSLOG', 'WAKE_ALARM'],
 ];
 
-/** Parses the exceptions of `kimo dev --allow`, which also takes a capability by its name alone, such as SYS_ADMIN. */
+/** Parses the exceptions of `--allow`, which also takes a capability by its name alone, such as SYS_ADMIN. */
 export function parseAllowOption(text: string, earlier?: string[]): string[] {
   const exceptions = parseExceptionList(text.replace(/(^|,)\s*(?=[A-Z])/g, '$1capability:'), earlier);
   const unknown = exceptions
@@ -19,4 +19,11 @@ export function parseAllowOption(text: string, earlier?: string[]): string[] {
     .find((name) => !LINUX_CAPABILITIES.includes(name));
   if (unknown) throw new InvalidArgumentError(`Linux has no capability ${unknown}. Check its spelling.`);
   return exceptions;
+}
+
+export function allowOption(): Option {
+  return new Option(
+    '--allow <exceptions>',
+    'what a cluster that this command starts allows besides docker, such as privileged',
+  ).argParser(parseAllowOption);
 }

@@ -1,6 +1,6 @@
 import { DOCKER_CAPABILITIES, exceptionsOf } from '@kimo/domain';
 
-/** A cluster that `kimo dev` starts always allows these exceptions. None grants more than `docker run` does. */
+/** A cluster that `kimo dev` or `kimo test` starts always allows these exceptions. None grants more than `docker run` does. */
 export const DOCKER_EXCEPTIONS: readonly string[] = [
   'docker',
   ...exceptionsOf({
@@ -20,10 +20,10 @@ function describeRefusal(exceptions: readonly string[]): string {
   return `The challenge needs exceptions that the cluster does not allow.${risk}`;
 }
 
-/** The advice for a cluster that `kimo dev` starts. `pid` is given if an earlier run left that cluster running. */
-export function allowOptionAdvice(exceptions: readonly string[], pid?: number): string {
+/** The advice for a cluster that the command starts. `pid` is given if an earlier run left that cluster running. */
+export function allowOptionAdvice(exceptions: readonly string[], pid?: number, command = 'dev'): string {
   const stop = pid ? `stop the cluster with \`kill ${pid}\` and ` : '';
-  return `${describeRefusal(exceptions)} If you trust the challenge, ${stop}run: kimo dev --allow ${exceptionsBeyondDocker(exceptions).join(',')}`;
+  return `${describeRefusal(exceptions)} If you trust the challenge, ${stop}run: kimo ${command} --allow ${exceptionsBeyondDocker(exceptions).join(',')}`;
 }
 
 /** The advice for the cluster of a sourced .kimo/env. */

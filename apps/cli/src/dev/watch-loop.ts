@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { InstanceView } from '@kimo/contracts';
+import type { ChallengeTemplate } from '@kimo/crd';
 import { isTerminal } from '@kimo/domain';
 import { errorMessage } from '@kimo/primitives';
 import type { BuilderOption } from '../build/find-builder';
@@ -9,6 +10,7 @@ import { printMessage, printResult } from '../command-line/output';
 import { isRefusal } from '../gateway/gateway-client';
 import { followLogs } from '../instances/follow-logs';
 import { ChangeWatcher } from './change-watcher';
+import { runSolver } from './dev-check';
 import type { DevCluster } from './dev-cluster';
 import type { DevClusterProvider } from './dev-cluster-provider';
 import { DevSession } from './dev-session';
@@ -60,12 +62,22 @@ export class WatchLoop {
 
   private async runUntil(signal: AbortSignal): Promise<void> {
     try {
-      const { instance } = await this.session.run(signal);
-      await this.monitor(instance, signal);
+      const { applied, instance } = await this.session.run(signal);
+      const solving = isTerminal(instance.phase) ? undefined : this.solve(applied, signal);
+      await Promise.all([this.monitor(instance, signal), solving]);
     } catch (error) {
       if (signal.aborted) return;
       if (!canEditFix(error)) throw error;
       printMessage(`kimo: ${errorMessage(error)}`);
+    }
+  }
+
+  /** The instance goes on running whatever becomes of its solver. */
+  private async solve(applied: ChallengeTemplate, signal: AbortSignal): Promise<void> {
+    try {
+      if (this.cluster) await runSolver(this.cluster.admin, applied, signal);
+    } catch (error) {
+      if (!signal.aborted) printMessage(`kimo: ${errorMessage(error)}`);
     }
   }
 

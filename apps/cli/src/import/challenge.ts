@@ -8,9 +8,12 @@ export interface TemplateManifest {
   readonly spec: TemplateSpec;
 }
 
+/** Stands for the solver where a container's name is expected. No container can have a dot in its name. */
+export const SOLVER_BUILD = 'spec.check';
+
 /** An image that has to be built before the template can run. */
 export interface ImageBuild {
-  /** The container that runs the image. */
+  /** The container that runs the image, or SOLVER_BUILD. */
   readonly container: string;
   /** The image's name in the template, with a tag. */
   readonly image: string;

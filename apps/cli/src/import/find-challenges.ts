@@ -4,6 +4,7 @@ import { errorMessage } from '@kimo/primitives';
 import { CliError } from '../command-line/cli-error';
 import { findChallengeFiles, findFile, isFolder, isGenericFolder, KIMO_YAML_NAMES } from './challenge-files';
 import { readDocument } from './read-document';
+import { withoutSolverFolders } from './solver/solver-folders';
 import { ImportLog } from './source-field';
 
 /** Folders whose Dockerfile is for players or for the solver, and is not what the event hosts. */
@@ -62,15 +63,21 @@ function search(folder: string, needed: RequiredFile): string[] {
 export function findChallengeFolders(root: string): string[] {
   if (!existsSync(root)) throw new CliError('usage', `cannot read ${root}: there is no such folder`);
   if (!isFolder(root)) throw new CliError('usage', `${root} is a file. Name its folder instead: ${dirname(root)}`);
-  return search(resolve(root), 'any').sort();
+  return withoutSolverFolders(search(resolve(root), 'any')).sort();
+}
+
+/** Every challenge at or below any of the roots. One root may be the solver of a challenge below another. */
+export function findAllChallengeFolders(roots: readonly string[]): string[] {
+  return withoutSolverFolders([...new Set(roots.flatMap(findChallengeFolders))]);
 }
 
 /** The Dockerfiles below a challenge that are taken for its parts, and not for challenges of their own. */
 export function findInnerDockerfiles(folder: string): string[] {
   const challenges = search(folder, 'any');
-  return subfoldersOf(folder)
+  const inner = subfoldersOf(folder)
     .filter((name) => !NOT_HOSTED.test(name))
-    .flatMap((name) => search(join(folder, name), 'any'))
+    .flatMap((name) => search(join(folder, name), 'any'));
+  return withoutSolverFolders(inner)
     .filter((each) => !challenges.includes(each))
     .flatMap((each) => findChallengeFiles(each).dockerfile ?? []);
 }

@@ -6,3 +6,8 @@ import type { Note } from './source-field';
 export function formatNote({ kind, path, message, file, ...position }: Note): string {
   return `${formatPosition({ ...position, file: displayPath(file) })}: ${kind}: ${path && `${path}: `}${message}`;
 }
+
+/** Whether the note says that something is left to do, or was left out. */
+export function isWarning({ kind }: Note): boolean {
+  return kind === 'todo' || kind === 'dropped';
+}

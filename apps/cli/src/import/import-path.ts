@@ -1,3 +1,4 @@
+import { CliError } from '../command-line/cli-error';
 import type { ImportedChallenge } from './challenge';
 import { redactError } from './flags/redact-flags';
 import { predictImages, readBuiltImages } from './inspect-images';
@@ -30,4 +31,12 @@ export async function importPath(path: string, options: ImportOptions): Promise<
   } catch (error) {
     throw redactError(error);
   }
+}
+
+/** Imports a challenge's folder again, such as with the images that were built from the first import. */
+export async function reimportChallenge(draft: ImportedChallenge, options: ImportOptions): Promise<ImportedChallenge> {
+  const { challenges } = await importPath(draft.folder, options);
+  const challenge = challenges.find(({ template }) => template.metadata.name === draft.template.metadata.name);
+  if (!challenge) throw new CliError('failed', 'Its files changed during the build.');
+  return challenge;
 }

@@ -6,7 +6,7 @@ import { CliError, EXIT_CODES } from '../command-line/cli-error';
 import { collectRepeated, type JsonOption, jsonOption, textParser } from '../command-line/options';
 import { printJson, printMessage } from '../command-line/output';
 import { renderManifest } from '../yaml/render-manifest';
-import { formatNote } from './format-note';
+import { formatNote, isWarning } from './format-note';
 import { importTree } from './import-tree';
 import type { ImportOptions } from './options';
 
@@ -34,7 +34,7 @@ async function runImport(argument: string, options: Options): Promise<void> {
   const notes = challenges.flatMap((each) => each.notes);
   const yaml = templates.map(renderManifest).join('---\n');
   if (options.output) await save(options.output, yaml, options.force);
-  const isLossy = notes.some(({ kind }) => kind === 'todo' || kind === 'dropped');
+  const isLossy = notes.some(isWarning);
   if (!valid || (options.strict && isLossy)) process.exitCode = EXIT_CODES.failed;
   if (options.json) return printJson({ valid, templates, notes, skipped, errors });
   if (!options.output) process.stdout.write(yaml);

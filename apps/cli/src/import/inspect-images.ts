@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readImageArchive } from '../image/read-image-archive';
+import { SOLVER_BUILD } from './challenge';
 import { predictImage } from './dockerfile/predict-image';
 import { flagsToSearch } from './flags/find-flags';
 import { type ChallengeModel, imageBuildOf } from './model';
@@ -22,4 +23,6 @@ export async function readBuiltImages(model: ChallengeModel, options: ImportOpti
     const archive = archives.get(containerModel.container.name);
     if (archive) containerModel.image = await readImageArchive(archive, flags, containerModel.namedUser?.name);
   }
+  const solverArchive = archives.get(SOLVER_BUILD);
+  if (model.solver && solverArchive) model.solver.builtImage = await readImageArchive(solverArchive, flags);
 }

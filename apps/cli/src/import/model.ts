@@ -43,6 +43,16 @@ export interface ContainerModel {
   readonly hasPortsFromKimoYamlOnly?: boolean;
 }
 
+/** The solver of `check` in kimo.yaml. */
+export interface SolverModel {
+  /** The field `check.image`. */
+  readonly source: SourceField;
+  /** Absent for an image that is pulled. */
+  readonly build?: ImageBuild;
+  /** What the image holds, once it has been built. */
+  builtImage?: ImageContents;
+}
+
 /** What every format's reader produces, and what `writeChallenge` turns into a template. */
 export interface ChallengeModel {
   readonly source: SourceField;
@@ -61,6 +71,7 @@ export interface ChallengeModel {
   readonly spec: Omit<TemplateSpec, 'container' | 'companions'>;
   /** The main container comes first. */
   readonly containers: readonly ContainerModel[];
+  readonly solver?: SolverModel;
 }
 
 export function toDnsLabel(text: string, maxLength = 63): string {

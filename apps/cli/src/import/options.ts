@@ -1,3 +1,5 @@
+import type { Security } from '@kimo/crd';
+
 export type ShellVariables = Readonly<Record<string, string | undefined>>;
 
 export interface SeenProtocol {
@@ -18,6 +20,8 @@ export interface ImportOptions {
   readonly imageArchives?: Readonly<Record<string, string>>;
   /** The protocol that each guessed port was seen to speak. */
   readonly seenProtocols?: readonly SeenProtocol[];
+  /** Security fields by container name, which apply as if the challenge's kimo.yaml had them. */
+  readonly trialSecurity?: ReadonlyMap<string, Security>;
   /** Compose: the variables that `${NAME}` reads. Default: those of this process. */
   readonly shell?: ShellVariables;
   /** Compose: the service that becomes the main container. */
@@ -28,5 +32,5 @@ export interface ImportOptions {
   readonly profile?: readonly string[];
 }
 
-/** Shared by `kimo dev` and `kimo deploy`, so that an author tries the same template that is later deployed. */
+/** Shared by `kimo dev`, `kimo test` and `kimo deploy`, so that an author tries the same template that is later deployed. */
 export const DEV_AND_DEPLOY_OPTIONS: ImportOptions = { likeDocker: true, omitDeploySteps: true };

@@ -12,6 +12,7 @@ import { readLoneDockerfile } from './lone-dockerfile';
 import type { ChallengeModel } from './model';
 import type { ImportOptions } from './options';
 import { readDocument } from './read-document';
+import { withoutSolverFolders } from './solver/solver-folders';
 import { ImportLog, SourceField } from './source-field';
 
 const UNKNOWN_FORMAT = 'this is neither a Compose file nor a descriptor of rCDS, ctfcli, kCTF or Klodd';
@@ -73,6 +74,8 @@ function withContainersFromDockerFiles(model: ChallengeModel, options: ImportOpt
 
 function readFolder(path: string, options: ImportOptions): ChallengeModel[] {
   const folder = resolve(path);
+  if (withoutSolverFolders([folder]).length === 0)
+    throw new CliError('usage', `${path} is a solver, and not a challenge: a kimo.yaml names it in check.image`);
   const { descriptor } = findChallengeFiles(path);
   const described = descriptor ? parseChallengeModels(readTextFile(descriptor), descriptor, folder, options) : [];
   if (described.length > 0) return described.map((model) => withContainersFromDockerFiles(model, options));

@@ -12,6 +12,7 @@ import { redactManifest, redactNotes } from './flags/redact-flags';
 import { mergeTemplateFields } from './kimo-yaml/merge';
 import { type ChallengeModel, type EditablePort, imageBuildOf, namePorts } from './model';
 import type { ImportOptions } from './options';
+import { noteSolverLeaks } from './solver/solver-warnings';
 import { sortNotes } from './source-field';
 
 const isEmpty = (value: unknown): boolean =>
@@ -42,6 +43,7 @@ export function writeChallenge(model: ChallengeModel, options: ImportOptions): I
   const [container = {}, ...companions] = containers;
   const placed = placeFlag(model, { ...model.spec, container, companions });
   const { spec, secrets, flags } = placed;
+  noteSolverLeaks(model, flags);
   const metadata = { name: model.name, ...model.metadata };
   const written = withoutEmpty({ apiVersion: API_VERSION, kind: TEMPLATE_KIND.kind, metadata, spec });
   const manifest = redactManifest(written as TemplateManifest, flags, model.source);
@@ -70,7 +72,7 @@ export function writeChallenge(model: ChallengeModel, options: ImportOptions): I
   return {
     folder: model.folder,
     template: manifest,
-    builds: model.containers.flatMap((containerModel) => imageBuildOf(containerModel) ?? []),
+    builds: [...model.containers.map(imageBuildOf), model.solver?.build].filter((build) => build !== undefined),
     secrets: mergeTemplateFields(model.secrets ?? {}, secrets),
     hidden: model.hidden ?? false,
     exceptions: allowedExceptions,

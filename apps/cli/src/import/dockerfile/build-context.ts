@@ -38,7 +38,8 @@ export function readBuildContext({ context, dockerfile }: ImageBuild): FileTree 
       if (entry.isDirectory() && (!isIgnored || rules.hasExceptions)) addFolder(path);
       if (!entry.isFile() || isIgnored) continue;
       const file = join(context, path);
-      tree.write(`/${path}`, { owner: 0, group: 0, mode: statSync(file).mode & 0o7777, read: () => readChunks(file) });
+      const mode = statSync(file).mode & 0o7777;
+      tree.write(`/${path}`, { owner: 0, group: 0, mode, origin: file, read: () => readChunks(file) });
     }
   };
   if (existsSync(context)) addFolder('');

@@ -4,6 +4,8 @@ import type { Ownership } from './accounts';
 
 export interface TreeFile extends Ownership {
   readonly mode: number;
+  /** The file on this machine that this is a copy of. */
+  readonly origin?: string;
   /** Gives the same function for every copy of a file, so that the content is searched once. */
   readonly read: () => Iterable<Buffer>;
 }

@@ -3,6 +3,7 @@ import { resolveFieldPath } from '../challenge-files';
 import { builtContainer } from '../image-build';
 import { type ChallengeModel, type ContainerModel, type EditablePort, exposePort, templateName } from '../model';
 import type { ImportOptions } from '../options';
+import { withSolver } from '../solver/read-solver';
 import type { ImportLog, SourceField } from '../source-field';
 import { mergeTemplateFields } from './merge';
 import { type KimoYaml, readKimoYaml, readKimoYamlFiles } from './read';
@@ -106,13 +107,23 @@ function mergeUnder(model: ChallengeModel, file: KimoYaml): ChallengeModel {
   return { ...model, spec: mergeTemplateFields(generalFieldsOf(file), model.spec), containers };
 }
 
+function withTrialSecurity(model: ChallengeModel, { trialSecurity }: ImportOptions): ChallengeModel {
+  const containers = model.containers.map((containerModel) => {
+    const { container } = containerModel;
+    const security = trialSecurity?.get(container.name);
+    return security
+      ? { ...containerModel, container: { ...container, security: { ...container.security, ...security } } }
+      : containerModel;
+  });
+  return { ...model, containers };
+}
+
 /** Merges the challenge's own kimo.yaml over the import, and those of the folders above under it. */
 export function applyKimoYaml(model: ChallengeModel, options: ImportOptions): ChallengeModel {
-  const { own, defaults } = readKimoYamlFiles(model.folder, model.source.log);
-  return defaults.reduce(
-    mergeUnder,
-    own.reduce((merged, file) => mergeOver(merged, file, options), model),
-  );
+  const files = readKimoYamlFiles(model.folder, model.source.log);
+  const withOwn = files.own.reduce((merged, file) => mergeOver(merged, file, options), model);
+  const merged = files.defaults.reduce(mergeUnder, withOwn);
+  return withSolver(withTrialSecurity(merged, options), files, options);
 }
 
 /** A challenge that is empty until its kimo.yaml is merged in, if that file has an image. */
