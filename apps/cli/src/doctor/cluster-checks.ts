@@ -25,7 +25,7 @@ const CRDS: ResourceType<CustomResourceDefinition> = {
   plural: 'customresourcedefinitions',
   clusterScoped: true,
 };
-const CONTROLLERS = ['template', 'instance', 'lifecycle', 'set', 'fence'].map((name) => `${name}-controller`);
+const CONTROLLERS = ['template', 'instance', 'lifecycle', 'set', 'fence', 'check'].map((name) => `${name}-controller`);
 const REPLICA_LABEL = 'kimo.io/replica-of';
 // A running replica renews its Lease several times within this period.
 const RENEWAL_MS = 10_000;

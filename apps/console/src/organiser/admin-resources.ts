@@ -6,6 +6,8 @@ export const REFRESH_MS = 5_000;
 // Undelivered events and shared flags are refreshed less often, because each request reads all of them from NATS.
 const SLOW_REFRESH_MS = 15_000;
 
+export const checkPath = (template: string): string => `/admin/templates/${encodeURIComponent(template)}/check`;
+
 export const useAdminTemplates = (): Resource<ItemList<AdminTemplateView>> =>
   useResource('/admin/templates', REFRESH_MS);
 export const useUndeliveredEvents = (): Resource<ItemList<UndeliveredEvent>> =>

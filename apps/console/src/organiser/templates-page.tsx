@@ -1,10 +1,12 @@
-import { type ReactNode, use } from 'react';
+import { type ReactNode, use, useState } from 'react';
 import type { AdminTemplateView } from '@kimo/contracts';
 import { type AsyncAction, useAsyncAction } from '../api/use-async-action';
 import { startInstance } from '../instance/start-instance';
 import { useSession } from '../session/session';
 import { ActionResult, ResourceLoader } from '../ui/notice';
-import { useAdminTemplates } from './admin-resources';
+import { checkPath, useAdminTemplates } from './admin-resources';
+import { CheckCell } from './check-cell';
+import { CheckDialog } from './check-dialog';
 import { OpenManageDialogContext } from './instances/manage-dialog';
 import { PageHeading } from './page-heading';
 import { linkTo } from './route';
@@ -69,7 +71,7 @@ const COLUMNS: Column<AdminTemplateView>[] = [
     cell: ({ ready, message }) => (
       <>
         <span className={`badge dot ${ready ? 'good' : 'bad'}`}>{ready ? 'Ready' : 'Not ready'}</span>
-        {!ready && <p className="muted small">{message}</p>}
+        {message && <p className="muted small">{message}</p>}
       </>
     ),
   },
@@ -100,7 +102,26 @@ const COLUMNS: Column<AdminTemplateView>[] = [
 ];
 
 export function TemplatesPage(): ReactNode {
+  const { client } = useSession();
+  const templates = useAdminTemplates();
   const action = useAsyncAction();
+  const [shownCheck, setShownCheck] = useState<string>();
+  const requestCheck = async (name: string): Promise<string> => {
+    await client.request('POST', checkPath(name));
+    templates.refresh();
+    return `${name} will be checked. The result appears in its row.`;
+  };
+  const check: Column<AdminTemplateView> = {
+    title: 'Last check',
+    cell: (template) => (
+      <CheckCell
+        template={template}
+        busy={action.busy}
+        onCheckNow={() => action.run(() => requestCheck(template.name))}
+        onShowOutput={() => setShownCheck(template.name)}
+      />
+    ),
+  };
   const preview: Column<AdminTemplateView> = {
     title: 'Try it',
     cell: ({ name, ready }) => ready && <PreviewButton template={name} action={action} />,
@@ -110,11 +131,11 @@ export function TemplatesPage(): ReactNode {
       <PageHeading title="Challenges" note="Every template, open or not. A preview is your own instance of one." />
       <div className="stack">
         <ActionResult action={action} />
-        <ResourceLoader resource={useAdminTemplates()}>
+        <ResourceLoader resource={templates}>
           {({ items }) => (
             <Table
               label="Challenges"
-              columns={[...COLUMNS, preview]}
+              columns={[...COLUMNS, check, preview]}
               rows={items}
               keyOf={({ name }) => name}
               empty="There is no ChallengeTemplate yet. Apply one with kubectl."
@@ -122,6 +143,7 @@ export function TemplatesPage(): ReactNode {
           )}
         </ResourceLoader>
       </div>
+      {shownCheck && <CheckDialog template={shownCheck} onClose={() => setShownCheck(undefined)} />}
     </>
   );
 }

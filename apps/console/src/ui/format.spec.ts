@@ -1,4 +1,4 @@
-import { formatCountdown, formatElapsed } from './format';
+import { formatAge, formatCountdown, formatElapsed } from './format';
 
 it.each([
   [-5_000, '0:00'],
@@ -14,3 +14,11 @@ it.each([
   [4_000, '4 s'],
   [150_000, '2.5 min'],
 ])('writes %i ms as %s', (ms, text) => expect(formatElapsed(ms)).toBe(text));
+
+it.each([
+  [-2_000, 'just now'],
+  [59_999, 'just now'],
+  [119 * 60_000, '119 min ago'],
+  [47.9 * 3_600_000, '47 h ago'],
+  [48 * 3_600_000, '2 days ago'],
+])('writes an age of %i ms as %s', (ms, text) => expect(formatAge(ms)).toBe(text));

@@ -5,6 +5,7 @@ import type { AdminTemplateView } from '@kimo/contracts';
 import type { ChallengeTemplate } from '@kimo/crd';
 import { claimableRevisionOf, isLiveInstance, isSpare, queueOf, readyRevision, templateView } from '@kimo/domain';
 import { Clock } from '@kimo/service';
+import { checkView } from '../checks/check-view';
 import { TemplatesService } from '../templates/templates.service';
 
 @Injectable()
@@ -37,6 +38,7 @@ export class AdminTemplatesService {
       poolSize: spec.pool?.size ?? 0,
       readySpares: instances.filter((instance) => revision && claimableRevisionOf(instance) === revision).length,
       flagMode: spec.flagMode ?? 'static',
+      check: checkView(template, instances),
     };
   }
 }
