@@ -1,5 +1,4 @@
-import { connect } from 'node:net';
-import type { Endpoint } from '@kimo/crd';
+import { type EndpointAddress, openEndpoint } from '../endpoints/open-endpoint';
 
 const ANSWER_TIMEOUT_MS = 5_000;
 // The length of "HTTP/1.1 200".
@@ -12,15 +11,16 @@ function protocolOfAnswer(answer: string): 'http' | 'tcp' | undefined {
 }
 
 /** Sends one HTTP request to an endpoint, and tells from the answer what it speaks. */
-export function detectProtocol({ host, port }: Pick<Endpoint, 'host' | 'port'>): Promise<'http' | 'tcp' | undefined> {
+export async function detectProtocol(endpoint: EndpointAddress): Promise<'http' | 'tcp' | undefined> {
+  const socket = await openEndpoint(endpoint, AbortSignal.timeout(ANSWER_TIMEOUT_MS)).catch(() => undefined);
+  if (!socket) return undefined;
   return new Promise((resolve) => {
     let answer = '';
-    const socket = connect({ host, port, signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) }).setEncoding('latin1');
-    socket.write(`GET / HTTP/1.1\r\nHost: ${host}:${port}\r\nConnection: close\r\n\r\n`);
-    socket.on('data', (text: string) => {
+    socket.write(`GET / HTTP/1.1\r\nHost: ${endpoint.host}:${endpoint.port}\r\nConnection: close\r\n\r\n`);
+    socket.setEncoding('latin1').on('data', (text: string) => {
       answer += text;
       if (answer.length >= STATUS_LENGTH || !'HTTP/'.startsWith(answer.slice(0, 5))) socket.destroy();
     });
-    socket.on('error', () => undefined).on('close', () => resolve(protocolOfAnswer(answer)));
+    socket.on('close', () => resolve(protocolOfAnswer(answer)));
   });
 }

@@ -59,7 +59,10 @@ export function writeChallenge(model: ChallengeModel, options: ImportOptions): I
     model.source.noteDeployStep(
       `the install must allow its exceptions: KIMO_ALLOWED_EXCEPTIONS=${allowedExceptions.join(',')}`,
     );
-  const problems = manifestProblems(manifest, { allowedExceptions, exposure: 'nodeport' }) ?? [];
+  const exposure = spec.idleTimeout || spec.capture ? 'router' : 'nodeport';
+  if (exposure === 'router')
+    model.source.noteDeployStep('idleTimeout and capture need an install with KIMO_EXPOSURE=router');
+  const problems = manifestProblems(manifest, { allowedExceptions, exposure }) ?? [];
   for (const { path, message } of problems)
     model.source.note('todo', `in the template, ${formatPath(path)} ${message}`);
   if (model.hidden)
