@@ -68,7 +68,8 @@ describe('the bus, on a real NATS', () => {
     const event = anEvent('web-1');
     const positions = await Promise.all([1, 2, 3].map(() => client.append({ event, after: 0 })));
     expect(positions.filter(Boolean)).toHaveLength(1);
-    expect(await app.get(EventLog).history('red', 10)).toEqual([event]);
+    expect(await app.get(EventLog).range()).toMatchObject({ count: 1 });
+    expect((await app.get(EventLog).firstAfter(0))?.event).toEqual(event);
   });
 
   it('swaps a value only at the revision that was read', async () => {

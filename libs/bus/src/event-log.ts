@@ -2,12 +2,29 @@ import { Injectable } from '@nestjs/common';
 import { AckPolicy, type ConsumerMessages, DeliverPolicy, type MsgRequest, nanos, type StoredMsg } from 'nats';
 import type { InstanceEvent } from '@kimo/backend';
 import { BusConnection } from './bus-connection';
-import { throwAsUnavailable, isJetStreamError, JETSTREAM_ERRORS, STREAM, subjectOf, teamSubject } from './wire';
+import {
+  ALL_EVENTS,
+  throwAsUnavailable,
+  isJetStreamError,
+  JETSTREAM_ERRORS,
+  STREAM,
+  subjectOf,
+  teamSubject,
+} from './wire';
 
 export interface LoggedEvent {
   /** The event's sequence number in the JetStream stream, which all instances share. */
   readonly position: number;
   readonly event: InstanceEvent;
+  /** Set by `follow`: how many later events the log had when NATS sent this event. */
+  readonly remaining?: number;
+}
+
+/** The first and the last position of the event log, and the number of its events. */
+export interface LogRange {
+  readonly first: number;
+  readonly last: number;
+  readonly count: number;
 }
 
 const FOLLOW_CONSUMER_CONFIG = {
@@ -18,7 +35,7 @@ const FOLLOW_CONSUMER_CONFIG = {
   num_replicas: 1,
 };
 
-const toLoggedEvent = (message: Pick<StoredMsg, 'seq' | 'json'>): LoggedEvent => ({
+const toLoggedEvent = (message: StoredMsg): LoggedEvent => ({
   position: message.seq,
   event: message.json<InstanceEvent>(),
 });
@@ -33,23 +50,25 @@ export class EventLog {
     return this.readMessage({ last_by_subj: subjectOf(event) });
   }
 
+  latestOf(team: string | null, instanceUid: string): Promise<LoggedEvent | undefined> {
+    return this.readMessage({ last_by_subj: teamSubject(team, instanceUid) });
+  }
+
+  firstAfter(position: number): Promise<LoggedEvent | undefined> {
+    return this.readMessage({ seq: position + 1, next_by_subj: ALL_EVENTS } as MsgRequest);
+  }
+
   at(position: number): Promise<LoggedEvent | undefined> {
     return this.readMessage({ seq: position });
   }
 
   async lastPosition(): Promise<number> {
-    return (await (await this.bus.manager()).streams.info(STREAM).catch(throwAsUnavailable)).state.last_seq;
+    return (await this.range()).last;
   }
 
-  /** A team's newest events, oldest first. */
-  async history(team: string, limit: number): Promise<InstanceEvent[]> {
-    const events: InstanceEvent[] = [];
-    const next = (seq: number): Promise<LoggedEvent | undefined> =>
-      this.readMessage({ seq, next_by_subj: teamSubject(team) } as MsgRequest);
-    for (let found = await next(1); found; found = await next(found.position + 1)) {
-      if (events.push(found.event) > limit) events.shift();
-    }
-    return events;
+  async range(): Promise<LogRange> {
+    const { state } = await (await this.bus.manager()).streams.info(STREAM).catch(throwAsUnavailable);
+    return { first: state.first_seq, last: state.last_seq, count: state.messages };
   }
 
   /**
@@ -57,7 +76,7 @@ export class EventLog {
    * aborts or NATS is lost, and throws rather than skip an event. The NATS client's ordered consumer is not used,
    * because it buffers the whole log when the caller is slow.
    */
-  async *follow(after: number, signal: AbortSignal): AsyncGenerator<LoggedEvent> {
+  async *follow(after: number, signal: AbortSignal, batchSize = 128): AsyncGenerator<LoggedEvent> {
     const { disconnected, jetstream } = this.bus;
     const info = await (
       await this.bus.manager()
@@ -71,11 +90,12 @@ export class EventLog {
     try {
       while (!hasEnded()) {
         const receivedBefore = received;
-        batch = await consumer.fetch({ max_messages: 128, expires: 10_000 });
+        batch = await consumer.fetch({ max_messages: batchSize, expires: 10_000 });
         if (hasEnded()) return;
         for await (const message of batch) {
-          if (message.info.deliverySequence !== ++received) throw new Error('NATS dropped an event on its way');
-          yield toLoggedEvent(message);
+          const { deliverySequence, streamSequence, pending } = message.info;
+          if (deliverySequence !== ++received) throw new Error('NATS dropped an event on its way');
+          yield { position: streamSequence, event: message.json<InstanceEvent>(), remaining: pending };
         }
         // An empty batch can also mean that the consumer is gone, or that the last event was lost.
         if (received === receivedBefore && !hasEnded() && (await consumer.info()).delivered.consumer_seq !== received)

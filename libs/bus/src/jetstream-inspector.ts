@@ -1,15 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { StreamState } from 'nats';
+import type { StorageUsage } from '@kimo/contracts';
 import { errorMessage } from '@kimo/primitives';
 import { BusConnection } from './bus-connection';
 import { JetStreamConfig } from './bus.config';
 import { BUCKETS, CONSUMER, isJetStreamError, JETSTREAM_ERRORS, STREAM } from './wire';
-
-interface StorageUsage {
-  usedBytes: number;
-  capacityBytes: number;
-  streams: { name: string; bytes: number; maxBytes: number | null }[];
-}
 
 export interface DeliveryProgress {
   /** The number of events in the log that were neither accepted nor set aside. */

@@ -1,7 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { AckPolicy, DiscardPolicy, nanos, type StreamConfig } from 'nats';
-import { Gauge } from 'prom-client';
 import { errorMessage } from '@kimo/primitives';
 import { HealthChecks, Logger } from '@kimo/service';
 import { BusConnection } from './bus-connection';
@@ -17,11 +16,6 @@ const HOUR_MS = 3_600_000;
 const MONTH_MS = 30 * 24 * HOUR_MS;
 // KIMO sets no size limit on events or buckets. If an operator does, NATS refuses new messages and keeps the old.
 const NEVER_DISCARD = { discard: DiscardPolicy.New };
-
-const backlog = new Gauge({
-  name: 'kimo_delivery_backlog',
-  help: 'Events in the log that the platform has not taken yet.',
-});
 
 /**
  * Creates the streams, the buckets and the delivery consumer. Provisioning is repeated after every reconnection, because
@@ -49,6 +43,10 @@ export class JetStreamProvisioner implements OnModuleInit {
     health.readiness.push(() => (this.provisioned && bus.isConnected ? undefined : 'JetStream is not available yet'));
   }
 
+  get isProvisioned(): boolean {
+    return this.provisioned;
+  }
+
   onModuleInit(): void {
     this.bus.whileConnected((_, disconnected) => void this.keepProvisioned(disconnected));
   }
@@ -59,7 +57,7 @@ export class JetStreamProvisioner implements OnModuleInit {
       try {
         if (!this.provisioned) await this.provision();
         // This read fails if the event log or its consumer has been deleted, and the next turn creates them again.
-        backlog.set((await this.inspector.readDeliveryProgress()).waiting);
+        await this.inspector.readDeliveryProgress();
         await this.sizeCappedStreams();
         this.provisioned = true;
       } catch (error) {

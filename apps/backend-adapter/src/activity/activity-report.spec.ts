@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { buildActivityReport } from './activity-report';
-import type { InstanceTimeline } from './instance-timeline';
+import type { InstanceTimeline } from '../event-index/instance-timeline';
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;

@@ -1,6 +1,6 @@
 import type { ActivityReport, StartStatistics } from '@kimo/contracts';
 import { toTimestamp } from '@kimo/primitives';
-import type { InstanceTimeline } from './instance-timeline';
+import type { InstanceTimeline } from '../event-index/instance-timeline';
 
 const STEP_COUNT = 60;
 
@@ -10,28 +10,29 @@ interface Step {
   failures: number;
 }
 
+const sortedTimes = (times: readonly number[]): Float64Array => Float64Array.from(times).sort();
+
 function startStatisticsOf({ startDurations, failures }: Step): StartStatistics {
-  const sorted = startDurations.toSorted((a, b) => a - b);
+  const sorted = sortedTimes(startDurations);
   const percentile = (share: number): number | null => sorted[Math.ceil(share * sorted.length) - 1] ?? null;
   return { starts: startDurations.length, failures, medianMs: percentile(0.5), p95Ms: percentile(0.95) };
 }
 
 /** Returns the highest number of instances that were live at the same time in each step. */
-function peakLiveCounts(timelines: readonly InstanceTimeline[], from: number, stepMs: number): number[] {
-  const changes = timelines
-    .flatMap(({ requestedAt, endedAt = Infinity }) => [
-      { at: requestedAt, delta: 1 },
-      { at: endedAt, delta: -1 },
-    ])
-    // The earliest change is last, to be popped. Within one millisecond, an end is counted before a request.
-    .sort((a, b) => b.at - a.at || b.delta - a.delta);
-  let live = 0;
-  const applyNextChange = (): number => (live += changes.pop()?.delta ?? 0);
-  const nextChangeAt = (): number => changes.at(-1)?.at ?? Infinity;
+function peakLiveCounts(requests: Float64Array, ends: Float64Array, from: number, stepMs: number): number[] {
+  let requested = 0;
+  let ended = 0;
+  const nextChangeAt = (): number => Math.min(requests[requested] ?? Infinity, ends[ended] ?? Infinity);
+  const applyNextChange = (): number => {
+    // Within one millisecond, an end is counted before a request.
+    if (ends[ended] === nextChangeAt()) ended++;
+    else requested++;
+    return requested - ended;
+  };
   return Array.from({ length: STEP_COUNT }, (_, step) => {
     const start = from + step * stepMs;
     while (nextChangeAt() <= start) applyNextChange();
-    let peak = live;
+    let peak = requested - ended;
     while (nextChangeAt() < start + stepMs) peak = Math.max(peak, applyNextChange());
     return peak;
   });
@@ -39,22 +40,26 @@ function peakLiveCounts(timelines: readonly InstanceTimeline[], from: number, st
 
 /** The last step holds `now`. Steps lie on a fixed grid, so that a chart keeps its shape between refreshes. */
 export function buildActivityReport(
-  timelines: readonly InstanceTimeline[],
+  timelines: Iterable<InstanceTimeline>,
   windowMs: number,
   now: number,
 ): ActivityReport {
   const stepMs = Math.ceil(windowMs / STEP_COUNT);
   const from = (Math.floor(now / stepMs) + 1 - STEP_COUNT) * stepMs;
-  const recent = timelines.filter(({ endedAt = Infinity }) => endedAt >= from);
+  const requests: number[] = [];
+  const ends: number[] = [];
   const steps = Array.from({ length: STEP_COUNT }, (): Step => ({ startDurations: [], failures: 0 }));
   const stepAt = (time: number): Step | undefined => steps[Math.floor((time - from) / stepMs)];
-  for (const { requestedAt, startedAt, failedAt } of recent) {
+  for (const { requestedAt, startedAt, endedAt = Infinity, failedAt } of timelines) {
+    if (endedAt < from) continue;
+    requests.push(requestedAt);
+    ends.push(endedAt);
     // The two times may come from different clocks, so their difference can be negative.
     if (startedAt !== undefined) stepAt(startedAt)?.startDurations.push(Math.max(0, startedAt - requestedAt));
     const failedIn = failedAt === undefined ? undefined : stepAt(failedAt);
     if (failedIn) failedIn.failures++;
   }
-  const live = peakLiveCounts(recent, from, stepMs);
+  const live = peakLiveCounts(sortedTimes(requests), sortedTimes(ends), from, stepMs);
   return {
     stepMs,
     ...startStatisticsOf({

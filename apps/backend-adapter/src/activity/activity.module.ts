@@ -1,8 +1,7 @@
 import { Module } from '@nestjs/common';
-import { BusModule } from '@kimo/bus';
+import { EventIndexModule } from '../event-index/event-index.module';
 import { ActivityController } from './activity.controller';
-import { ActivityService } from './activity.service';
 
 /** Computes the charts of the console's dashboard from the event log. */
-@Module({ imports: [BusModule], controllers: [ActivityController], providers: [ActivityService] })
+@Module({ imports: [EventIndexModule], controllers: [ActivityController] })
 export class ActivityModule {}

@@ -1,6 +1,7 @@
 import { Declined, Unavailable } from '@kimo/backend';
 import type { DeliveryCursor } from '@kimo/bus';
-import { backoffMs } from '@kimo/primitives';
+import { backoffMs, errorMessage } from '@kimo/primitives';
+import { failureCauseOf } from './failure-cause';
 
 const RETRY_BACKOFF = { firstMs: 500, maxMs: 15_000 };
 const MAX_OUT_OF_ORDER_DELAY_MS = 5_000;
@@ -9,6 +10,7 @@ const MAX_EVENTS_AHEAD = 16;
 // This is about how long a fast platform takes for one event.
 const TYPICAL_DELIVERY_MS = 25;
 const STALLED_DELAY_MS = 1_000;
+const MAX_ERROR_LENGTH = 300;
 /** The attempts are spread over several seconds, so that a brief fault at the platform sets no event aside. */
 export const DECLINES_TO_SET_ASIDE = 5;
 
@@ -23,7 +25,16 @@ export function decideRetry(cursor: DeliveryCursor, error: unknown, now: number)
   const failures = (cursor.failures ?? 0) + 1;
   const retryAfterMs = error instanceof Unavailable ? (error.details.retryAfterSeconds ?? 0) * 1_000 : 0;
   const delayMs = Math.min(RETRY_BACKOFF.maxMs, Math.max(retryAfterMs, backoffMs(failures, RETRY_BACKOFF)));
-  return { action: 'retry', delayMs, cursor: { done: cursor.done, declined, failures, retryAt: now + delayMs } };
+  const failure = {
+    since: cursor.failure?.since ?? now,
+    cause: failureCauseOf(error),
+    error: errorMessage(error).slice(0, MAX_ERROR_LENGTH),
+  };
+  return {
+    action: 'retry',
+    delayMs,
+    cursor: { done: cursor.done, declined, failures, retryAt: now + delayMs, failure },
+  };
 }
 
 /** Whether an out-of-order event will be next so soon that it should wait here instead of going back to NATS. */

@@ -30,7 +30,11 @@ export class WebhookService {
       'webhook-timestamp': String(Math.floor(now.getTime() / 1_000)),
       'webhook-signature': this.target.signer.sign(event.id, now, body),
     };
-    const response = await fetch(this.target.url, { method: 'POST', headers, body, redirect: 'manual', signal });
+    const response = await fetch(this.target.url, { method: 'POST', headers, body, redirect: 'manual', signal }).catch(
+      (error: unknown) => {
+        throw new Unavailable('the webhook cannot be reached').because(error);
+      },
+    );
     // Only the status matters. The body is not read, because it may be endless or hold what must not be logged.
     await response.body?.cancel().catch(() => undefined);
     if (response.ok) return;

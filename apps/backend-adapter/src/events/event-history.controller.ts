@@ -1,12 +1,19 @@
-import type { InstanceEvent } from '@kimo/backend';
-import { BusController, type BusRequest, EventLog, MAX_LISTED, newestThatFit, OnBusRequest } from '@kimo/bus';
+import { BusController, type BusRequest, MAX_LISTED, OnBusRequest } from '@kimo/bus';
+import type { HistoryPage } from '@kimo/contracts';
+import { EventIndex } from '../event-index/event-index.service';
+import { historyPageOf } from './history-page';
 
 @BusController()
 export class EventHistoryController {
-  constructor(private readonly eventLog: EventLog) {}
+  constructor(private readonly index: EventIndex) {}
 
-  @OnBusRequest('kimo.adapter.history')
-  async getTeamHistory({ team }: BusRequest<'kimo.adapter.history'>): Promise<InstanceEvent[]> {
-    return newestThatFit(await this.eventLog.history(team, MAX_LISTED));
+  @OnBusRequest('kimo.adapter.history-page')
+  async getPage({
+    team,
+    limit = MAX_LISTED,
+    before = Infinity,
+  }: BusRequest<'kimo.adapter.history-page'>): Promise<HistoryPage> {
+    const { histories, firstPosition } = await this.index.current();
+    return historyPageOf(histories.newestFirst(team, firstPosition, before), limit);
   }
 }

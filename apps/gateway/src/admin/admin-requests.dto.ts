@@ -1,3 +1,4 @@
+import { MAX_LISTED } from '@kimo/bus';
 import { MAX_ACTIVITY_MS } from '@kimo/contracts';
 import { parseDuration } from '@kimo/primitives';
 import { dnsLabel, Field, oneOf, ownerId, resourceName, time, type ValueType } from '@kimo/schema';
@@ -13,9 +14,27 @@ const activityWindow: ValueType = {
   },
 };
 
+const pageSize: ValueType = {
+  schema: { type: 'integer', minimum: 1, maximum: MAX_LISTED },
+  expected: `a whole number from 1 to ${MAX_LISTED}`,
+  accepts: (value) => typeof value === 'string' && /^[1-9]\d*$/.test(value) && Number(value) <= MAX_LISTED,
+};
+
+const pageCursor: ValueType = {
+  schema: { type: 'string' },
+  expected: 'the `next` of an earlier page',
+  accepts: (value) => typeof value === 'string' && /^[1-9]\d{0,14}$/.test(value),
+};
+
 export class HistoryQueryDto {
   @Field(ownerId, 'The team.', { required: true })
   team!: string;
+
+  @Field(pageSize, `The most events on the page. Default: ${MAX_LISTED}.`)
+  limit?: string;
+
+  @Field(pageCursor, 'Only events that are older than the page which had this `next`.')
+  before?: string;
 }
 
 export class LogsQueryDto {

@@ -4,6 +4,7 @@ import type {
   AdminTemplateView,
   BulkResetView,
   ContainerLog,
+  HistoryPage,
   InstanceEvent,
   SharedFlag,
   UndeliveredEvent,
@@ -62,6 +63,12 @@ export class InstanceEventDto implements Omit<InstanceEvent, 'datacontenttype'> 
   @ApiProperty(TIME) time!: string;
   @ApiProperty({ allOf: [{ $ref: getSchemaPath(InstanceDto) }, objectSchema({ sequence: INTEGER })] })
   data!: InstanceEvent['data'];
+}
+
+@ApiSchema({ name: 'HistoryPage' })
+export class HistoryPageDto implements HistoryPage {
+  @ApiProperty({ type: [InstanceEventDto] }) items!: InstanceEvent[];
+  @ApiPropertyOptional({ description: 'The `before` of the next, older page. Absent on the last page.' }) next?: string;
 }
 
 @ApiSchema({ name: 'Undelivered' })

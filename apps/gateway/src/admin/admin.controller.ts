@@ -12,7 +12,7 @@ import {
   AdminTemplateDto,
   BulkResetDto,
   ContainerLogDto,
-  InstanceEventDto,
+  HistoryPageDto,
   SharedFlagDto,
   UndeliveredEventDto,
 } from './admin-responses.dto';
@@ -57,7 +57,7 @@ export class AdminController {
   }
 
   @Get('instances/:name/logs')
-  @ApiRoute("The end of an instance's logs, with flags masked.")
+  @ApiRoute("The end of an instance's logs, with flags masked, also after the instance has ended.")
   @ApiListResponse(ContainerLogDto)
   async getLogs(
     @Param('name') name: string,
@@ -69,13 +69,14 @@ export class AdminController {
   }
 
   @Get('history')
-  @ApiRoute("A team's newest events, oldest first.")
-  @ApiListResponse(InstanceEventDto)
-  async getHistory(
-    @Query() { team }: HistoryQueryDto,
+  @ApiRoute("A page of a team's newest events, oldest first.")
+  @ApiJsonResponse(HistoryPageDto)
+  getHistory(
+    @Query() { team, limit, before }: HistoryQueryDto,
     @RequestId() requestId: string,
-  ): Promise<{ items: InstanceEventDto[] }> {
-    return { items: await this.bus.request('kimo.adapter.history', { team }, { requestId }) };
+  ): Promise<HistoryPageDto> {
+    const request = { team, ...(limit && { limit: Number(limit) }), ...(before && { before: Number(before) }) };
+    return this.bus.request('kimo.adapter.history-page', request, { requestId });
   }
 
   @Get('undelivered')

@@ -12,9 +12,9 @@ export class HealthController {
   constructor(private readonly health: HealthService) {}
 
   @Get()
-  @ApiRoute('Whether the cluster, the bus and the backend answer.', { security: [] })
+  @ApiRoute('Whether the cluster, the bus and the backend answer, and what else is wrong.', { security: [] })
   @ApiJsonResponse(HealthDto)
   getHealth(): Promise<HealthDto> {
-    return this.health.checkDependencies();
+    return this.health.getPublicView();
   }
 }
