@@ -1,5 +1,6 @@
 import type { ChallengeSetView, InstanceView } from '@kimo/contracts';
 import type { SetSpec } from '@kimo/crd';
+import { claimableRevisionOf } from '@kimo/domain';
 import { toTimestamp } from '@kimo/primitives';
 import { eventually, until, useKimo } from '@kimo/testing';
 
@@ -12,6 +13,8 @@ const reschedule = (name: string, schedule: SetSpec['schedule']): Promise<string
   kimo.kubectl(['patch', 'cset', name, '--type=merge', '-p', JSON.stringify({ spec: { schedule } })]);
 const statusFor = async (template: string): Promise<number> =>
   (await kimo.as({ team: 'red' }).get(`/templates/${template}`)).status;
+const viewOf = async (name: string): Promise<InstanceView> =>
+  (await kimo.admin.get<InstanceView>(`/instances/${name}`)).body;
 const waitForExpiry = (name: string): Promise<InstanceView> =>
   until(() => kimo.eventsOf(name).find(({ type }) => type.endsWith('.expired'))?.data);
 
@@ -64,7 +67,8 @@ it('opens and closes by the clock alone, and ends its instances', async () => {
   const endAt = inMs(4_000);
   await reschedule('sprint', { endAt });
   for (const each of [name, 'early-bird']) {
-    expect(await waitForExpiry(each)).toMatchObject({ phase: 'Expired', reason: 'RoundClosed' });
+    expect(await waitForExpiry(each)).toMatchObject({ phase: 'Expired', reason: 'RoundClosed', expiresAt: endAt });
+    expect(kimo.webhook.kindsOf(each).slice(-2)).toEqual(['expiring', 'expired']);
     expect((kimo.eventsOf(each).at(-1)?.time ?? '') >= endAt).toBe(true);
     await eventually(async () => expect(await kimo.leftovers(each)).toEqual([]));
   }
@@ -82,4 +86,74 @@ it('keeps a template open until the last of its sets closes', async () => {
   expect((await kimo.instances.get(kept.name))?.status?.phase).toBe('Running');
   await kimo.kubectl(['delete', 'cset', 'two']);
   expect(await waitForExpiry(kept.name)).toMatchObject({ reason: 'RoundClosed' });
+});
+
+it('keeps the expiry within the round, wherever the round is moved', async () => {
+  const endAt = inMs(120_000);
+  await round('short', { challenges: ['cold', 'warm', 'lobby'], schedule: { endAt } });
+  await Promise.all([
+    kimo.template('cold', { ttl: '10m' }),
+    kimo.template('warm', { ttl: '10m', pool: { size: 1 } }),
+    kimo.template('lobby', { instanceMode: 'shared', ttl: undefined }),
+  ]);
+  await until(async () => (await kimo.instances.list()).some((each) => claimableRevisionOf(each)));
+  const team = kimo.as({ team: 'green' });
+  const [cold, warm, lobby] = [await team.start('cold'), await team.start('warm'), await team.start('lobby')];
+  const preview = await kimo.admin.start('cold', { preview: true });
+  const afterTtl = ({ startedAt }: InstanceView): string => toTimestamp(Date.parse(startedAt ?? '') + 600_000);
+  expect([cold, warm, lobby, preview].map(({ expiresAt }) => expiresAt)).toEqual([
+    endAt,
+    endAt,
+    null,
+    afterTtl(preview),
+  ]);
+  const lastEventIs = (instance: InstanceView, kind: string, expiresAt: string): Promise<void> =>
+    eventually(() =>
+      expect(kimo.eventsOf(instance.name).at(-1)).toMatchObject({
+        type: expect.stringContaining(kind),
+        data: { expiresAt },
+      }),
+    );
+  for (const instance of [cold, warm]) await lastEventIs(instance, 'running', endAt);
+
+  const path = `/instances/${cold.name}/extend`;
+  const refusal = { code: 'lifetime_exhausted', detail: expect.stringContaining(`round closes at ${endAt}`) };
+  for (const reply of [await team.patch(path), await kimo.admin.patch(path, { ttl: '1h' })])
+    expect(reply).toMatchObject({ status: 409, body: refusal });
+
+  await reschedule('short', { endAt: inMs(HOUR) });
+  await lastEventIs(warm, 'extended', afterTtl(warm));
+  expect((await team.patch(path)).status).toBe(200);
+
+  const soon = inMs(59_000);
+  await reschedule('short', { endAt: soon });
+  await lastEventIs(warm, 'expiring', soon);
+  await eventually(async () => expect(await viewOf(cold.name)).toMatchObject({ phase: 'Expiring', expiresAt: soon }));
+  for (const exempt of [lobby, preview])
+    expect(await viewOf(exempt.name)).toMatchObject({ phase: 'Running', expiresAt: exempt.expiresAt });
+
+  await reschedule('short', { endAt: inMs(HOUR) });
+  await lastEventIs(warm, 'running', afterTtl(warm));
+});
+
+it('ends no instance at an old closing time while the lifecycle controller is down', async () => {
+  await Promise.all([kimo.template('moved'), round('overtime', { challenges: ['moved'] })]);
+  await until(async () => (await statusFor('moved')) === 200);
+  const team = kimo.as({ team: 'gold' });
+  const { name } = await team.start('moved');
+  const lifecycle = kimo.stack.replica('lifecycle-controller');
+  await lifecycle.stop();
+  // The status as it is when a round is prolonged, and its old end passes, during the outage.
+  const status = JSON.stringify({ status: { closesAt: inMs(-1_000) } });
+  await kimo.kubectl(['patch', 'challengeinstance', name, '--subresource=status', '--type=merge', '-p', status]);
+  await until(async () => (await kimo.instances.get(name))?.status?.phase === 'Expiring');
+  expect((await viewOf(name)).phase).toBe('Running');
+  await lifecycle.start();
+  await until(async () => (await kimo.instances.get(name))?.status?.phase === 'Running');
+});
+
+it('hides an instance that was applied ahead of its round, whatever it waits for', async () => {
+  await kimo.instances.create({ metadata: { name: 'secret-for-teal' }, spec: { templateRef: 'secret', team: 'teal' } });
+  await until(async () => (await kimo.instances.get('secret-for-teal'))?.status?.reason === 'TemplateMissing');
+  expect((await kimo.as({ team: 'teal' }).get('/instances/secret-for-teal')).status).toBe(404);
 });

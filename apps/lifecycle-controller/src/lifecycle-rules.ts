@@ -2,12 +2,14 @@ import { EXPIRY_WARNING_MS } from '@kimo/contracts';
 import { earliest, type RequeueAt } from '@kimo/controller';
 import type { ChallengeInstance } from '@kimo/crd';
 import {
+  CLOCK_SKEW_MS,
   FAILED_RETENTION_MS,
   hasRecordedEvents,
   isBeingRemoved,
   isLiveInstance,
   isMadeByKimo,
-  isSpare,
+  isPoolSpare,
+  ownExpiryOf,
   type Reason,
   templateUidOf,
   withNextStatus,
@@ -18,9 +20,6 @@ export const EARLY_END_MESSAGES = {
   RoundClosed: 'The round has closed.',
 } as const satisfies Partial<Record<Reason, string>>;
 export type EarlyEndReason = keyof typeof EARLY_END_MESSAGES;
-
-// The gateway that started an instance may have a clock that is ahead of this machine's.
-const CLOCK_SKEW_MS = 5_000;
 
 /** Whether a round is open now, or so soon that another machine may think so. */
 export function isOpenWithinClockSkew(isOpenAt: (time: number) => boolean, now: number): boolean {
@@ -46,13 +45,16 @@ export function earlyEndReason(
 /** An expiry is written to the status first, and a later reconcile deletes the instance, so no event is lost. */
 export function nextLifecycleStep(instance: ChallengeInstance, now: number): LifecycleStep {
   const { metadata, status: stored } = instance;
-  if (metadata.deletionTimestamp || isSpare(instance)) return { do: 'wait', until: undefined };
+  if (metadata.deletionTimestamp || isPoolSpare(instance)) return { do: 'wait', until: undefined };
   if (isBeingRemoved(stored?.phase)) return { do: 'delete' };
-  const { phase, expiresAt, failure } = withNextStatus(instance, now).status;
+  const { status } = withNextStatus(instance, now);
+  const { phase, expiresAt, failure } = status;
   if (phase !== stored?.phase && (phase === 'Expiring' || phase === 'Expired')) return { do: 'writeStatus' };
   const deleteFailedAt = failure && Date.parse(failure.at) + FAILED_RETENTION_MS;
   if (deleteFailedAt && now >= deleteFailedAt) return { do: 'delete' };
   const expiry = expiresAt ? Date.parse(expiresAt) : Infinity;
+  // A failed instance can outlast its round, and then still has an expiry of its own.
+  const ownExpiry = ownExpiryOf(instance.spec, status);
   const warnAt = expiry - EXPIRY_WARNING_MS;
-  return { do: 'wait', until: earliest(deleteFailedAt, expiry, now < warnAt ? warnAt : undefined) };
+  return { do: 'wait', until: earliest(deleteFailedAt, ...[warnAt, expiry, ownExpiry].filter((time) => now < time)) };
 }

@@ -1,6 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import type { ChallengeSet, ChallengeTemplate } from '@kimo/crd';
-import { nextScheduleChange, setsOfTemplate, templateAvailability } from '@kimo/domain';
+import type { ChallengeInstance, ChallengeSet, ChallengeTemplate } from '@kimo/crd';
+import {
+  nextScheduleChange,
+  setsOfTemplate,
+  templateAvailability,
+  templateClosingTime,
+  withClosingTime,
+} from '@kimo/domain';
 import { type ResourceCache, SETS, TEMPLATES } from '@kimo/kube';
 import { InformerFactory } from '@kimo/service';
 import { TemplateCacheConfig } from './template-cache.config';
@@ -28,6 +34,15 @@ export class TemplateCache {
 
   isOpen(template: string, now: number): boolean {
     return this.availability(template, now) === 'open';
+  }
+
+  /** The instance with `status.closesAt` as the sets have it now. */
+  withClosingTime(
+    instance: ChallengeInstance,
+    now: number,
+    sets: readonly ChallengeSet[] = this.sets.list(),
+  ): ChallengeInstance {
+    return withClosingTime(instance, templateClosingTime(instance.spec.templateRef, sets, now));
   }
 
   /** When one of the template's sets next warms up, opens or closes. */

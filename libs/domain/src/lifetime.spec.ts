@@ -4,6 +4,7 @@ import { expiryOf, planExtension } from './lifetime';
 
 const MINUTE = 60_000;
 const T0 = Date.parse('2030-01-01T10:00:00Z');
+const at = (minute: number): string => toTimestamp(T0 + minute * MINUTE);
 const status = { startedAt: toTimestamp(T0), ttl: '10m', maxLifetime: '25m' };
 
 /** The expiry in minutes after an extension at that minute, or what was done instead. */
@@ -36,6 +37,36 @@ it('after 100 extensions, makes only those that gain much or reach maxLifetime',
 it('has nothing to extend before the start, or without a ttl', () => {
   for (const unending of [{ ttl: '10m' }, { startedAt: toTimestamp(T0) }]) {
     expect(expiryOf({ templateRef: 'web' }, unending)).toBe(Infinity);
-    expect(planExtension({ templateRef: 'web' }, unending, { unlimited: false }, T0)).toEqual({ do: 'nothing' });
+    expect(planExtension({ templateRef: 'web' }, unending, { unlimited: false }, T0)).toEqual({
+      do: 'nothing',
+      because: 'ttl' in unending ? 'notStarted' : 'alwaysOn',
+    });
   }
 });
+
+describe.each([
+  ['roundEnd', (minute: number) => [{ templateRef: 'web' }, { ...status, closesAt: at(minute) }] as const],
+  ['notAfter', (minute: number) => [{ templateRef: 'web', notAfter: at(minute) }, status] as const],
+])('the limit %s', (kind, limitedTo) => {
+  it.each([{ unlimited: false }, { ttl: '1h', unlimited: false }, { ttl: '1h', unlimited: true }])(
+    'refuses the extension %j, and is named',
+    (request) => {
+      expect(expiryOf(...limitedTo(2))).toBe(T0 + 2 * MINUTE);
+      expect(planExtension(...limitedTo(2), request, T0)).toEqual({
+        do: 'refuse',
+        limit: { kind, at: T0 + 2 * MINUTE },
+      });
+    },
+  );
+
+  it('lets an admin bring the expiry forward', () =>
+    expect(planExtension(...limitedTo(2), { ttl: '1m', unlimited: true }, T0).do).toBe('write'));
+
+  it('does not shorten what an extension writes, because the limit may move', () =>
+    expect(planExtension(...limitedTo(12), { ttl: '20m', unlimited: false }, T0)).toMatchObject({
+      spec: { extendedUntil: at(20) },
+    }));
+});
+
+it('gives an always-on instance no expiry for its round', () =>
+  expect(expiryOf({ templateRef: 'web' }, { startedAt: at(0), closesAt: at(2) })).toBe(Infinity));

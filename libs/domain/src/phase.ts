@@ -1,7 +1,7 @@
 import { EXPIRY_WARNING_MS } from '@kimo/contracts';
 import { type ChallengeInstance, type EventKind, type InstanceStatus, type Phase, withCondition } from '@kimo/crd';
 import { isSameJson, toTimestamp } from '@kimo/primitives';
-import { expiryOf } from './lifetime';
+import { expiryOf, ownExpiryOf } from './lifetime';
 import { hasRecordedEvents, isAdmissionRefused, isBeingRemoved, isSpare, isTerminal } from './instance-state';
 import type { Reason } from './reasons';
 
@@ -43,7 +43,8 @@ function decidePhase(
   // An instance that was deleted before its expiry is Terminating, however late a controller sees the deletion.
   // The deletionTimestamp is rounded down to the second.
   const decidedAt = deletionTimestamp ? Math.min(now, Date.parse(deletionTimestamp) + 999) : now;
-  if (status.cutShort || decidedAt >= expiry) return 'Expired';
+  // The stored closesAt may be out of date, so only the lifecycle controller, which checks the sets, ends a round.
+  if (status.cutShort || decidedAt >= ownExpiryOf(instance.spec, status)) return 'Expired';
   if (deletionTimestamp) return 'Terminating';
   if (status.failure) return 'Failed';
   const state = status.workload?.state ?? 'Pending';
@@ -85,7 +86,7 @@ function deriveStatus(
       reason: 'Reset' satisfies Reason,
       message: 'Its pods are being replaced.',
     };
-    status.lastRestart = undefined;
+    status.lastRestart = status.asleep = status.asleepSince = status.wakingSince = undefined;
   }
   if (!isSpare(instance))
     status.startedAt ??= spec.claimedAt ?? (status.workload?.state === 'Running' ? toTimestamp(now) : undefined);

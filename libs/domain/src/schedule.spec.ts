@@ -1,6 +1,6 @@
 import type { ChallengeSet } from '@kimo/crd';
 import { toTimestamp } from '@kimo/primitives';
-import { templateAvailability, nextScheduleChange } from './schedule';
+import { templateAvailability, nextScheduleChange, templateClosingTime } from './schedule';
 
 const at = (minute: number): number => Date.parse('2030-01-01T10:00:00Z') + minute * 60_000;
 const round = (from: number, to: number): ChallengeSet => ({
@@ -24,4 +24,15 @@ it('leaves a template in no set open, unless a set is required', () => {
     'open',
     'closed',
   ]);
+});
+
+it.each([
+  ['the end of rounds that overlap', [round(50, 120), round(0, 60)], at(120)],
+  ['the end of rounds with a few seconds between them', [round(0, 60), round(60.05, 90)], at(90)],
+  ['the start of a pause between rounds', [round(0, 60), round(61, 90)], at(60)],
+  ['the end of the last round, once all have ended', [round(-9, -5), round(-4, -2)], at(-2)],
+  ['unknown before its first round', [round(30, 60)], undefined],
+  ['never with a round that has no end', [round(0, 60), { ...round(0, 0), spec: { challenges: ['web'] } }], undefined],
+])("a template's closing time is %s", (_, rounds, expected) => {
+  expect(templateClosingTime('web', rounds, at(1))).toBe(expected);
 });

@@ -2,6 +2,9 @@ import type { ChallengeSet } from '@kimo/crd';
 import { durationMs } from '@kimo/primitives';
 import { SPEC_DEFAULTS } from './revision-spec';
 
+/** A round that opens this soon counts as open for live instances, because another machine's clock may be ahead. */
+export const CLOCK_SKEW_MS = 5_000;
+
 function scheduleTimesOf({ spec }: ChallengeSet): { warmupStart: number; start: number; end: number } {
   const { startAt, endAt } = spec.schedule ?? {};
   const start = startAt ? Date.parse(startAt) : -Infinity;
@@ -40,4 +43,16 @@ export function templateAvailability(
   const states = setsOfTemplate(template, sets).map((set) => challengeSetState(set, now));
   if (states.length === 0) return requireSet ? 'closed' : 'open';
   return states.includes('active') ? 'open' : states.includes('warming') ? 'warming' : 'closed';
+}
+
+/**
+ * When a template closes, or last closed. Rounds that overlap or follow each other directly count as one. Undefined if
+ * the template stays open for good, or has never been open.
+ */
+export function templateClosingTime(template: string, sets: readonly ChallengeSet[], now: number): number | undefined {
+  const rounds = setsOfTemplate(template, sets).map(scheduleTimesOf);
+  let end = -Infinity;
+  for (const round of rounds.sort((a, b) => (a.start < b.start ? -1 : 1)))
+    if (round.start <= Math.max(now, end) + CLOCK_SKEW_MS) end = Math.max(end, round.end);
+  return Number.isFinite(end) ? end : undefined;
 }

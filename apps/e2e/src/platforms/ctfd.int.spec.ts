@@ -173,12 +173,39 @@ describe('the Chall-Manager plugin', () => {
     const end = inMinutes(5);
     await bind('timed', { until: end });
     expect((await launch('timed', '3')).body.until).toBe(end);
-    expect(await plugin.call('PATCH', '/api/v1/instance/timed/3', {})).toEqual(error(400, 9));
+    expect(await plugin.call('PATCH', '/api/v1/instance/timed/3', {})).toEqual(error(400, 9, `ends it at ${end}`));
 
     const past = inMinutes(-1);
     expect(await edit(past)).toMatchObject({ status: 200, body: { timeout: '600s', until: past } });
     await none('timed');
     expect(await launch('timed', '3')).toEqual(error(400, 9, 'ended'));
+  });
+
+  it('refuses a renewal that would change nothing', async () => {
+    const endAt = new Date(Date.now() + 120_000).toISOString();
+    await world.sets.create({
+      metadata: { name: 'last-round' },
+      spec: { challenges: ['closing'], schedule: { endAt } },
+    });
+    await Promise.all([bind('closing'), bind('lobby', {}, { instanceMode: 'shared', ttl: undefined })]);
+    expect((await launch('closing', '5')).body.until).toBe(endAt);
+    expect(await plugin.call('PATCH', '/api/v1/instance/closing/5', {})).toEqual(error(400, 9, 'round closes'));
+    await eventually(async () =>
+      expect(await plugin.call('PATCH', '/api/v1/instance/lobby/0', {})).toEqual(error(400, 9, 'always on')),
+    );
+    for (const id of ['closing', 'lobby']) await plugin.call('DELETE', `/api/v1/challenge/${id}`);
+  });
+
+  it('goes on waiting for a launch while the gateway restarts', async () => {
+    await bind('patient');
+    const [controller, gateway] = [world.stack.replica('instance-controller'), world.stack.replica('gateway')];
+    controller.signal('SIGSTOP');
+    const launched = launch('patient', '6');
+    await until(
+      async () => (await world.admin.get<{ items: unknown[] }>('/instances?challenge=patient')).body.items[0],
+    );
+    await gateway.restart().finally(() => controller.signal('SIGCONT'));
+    expect(await launched).toMatchObject({ status: 200 });
   });
 
   it('keeps an instance with no timeout until a later end', async () => {

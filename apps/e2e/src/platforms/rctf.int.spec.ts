@@ -93,6 +93,7 @@ describe('rCTF', () => {
     expect(await call('read', 'web', 'blue')).toEqual(STOPPED);
     const extended = await call('extend', 'web', 'red', { timeoutMilliseconds: 1_200_000 });
     expect(extended.timeLeftMilliseconds).toBeGreaterThan(600_000);
+    expect(await call('extend', 'web', 'red')).toEqual(error('as much time left'));
     const greedy = await call('extend', 'web', 'red', { timeoutMilliseconds: 86_400_000 });
     expect(greedy.timeLeftMilliseconds).toBeLessThanOrEqual(4 * 600_000);
 
@@ -121,8 +122,21 @@ describe('rCTF', () => {
     await call('create', 'scarce', 'first');
     await reaches('running', 'scarce', 'first');
     expect(await call('create', 'scarce', 'second')).toMatchObject({ status: 'starting' });
+    expect(await call('extend', 'scarce', 'second')).toEqual(error('not started'));
     await call('stop', 'scarce', 'first');
     await reaches('running', 'scarce', 'second');
+  });
+
+  it('counts down to the end of the round, and refuses to extend past it', async () => {
+    const endAt = new Date(Date.now() + 120_000).toISOString();
+    await world.sets.create({
+      metadata: { name: 'last-round' },
+      spec: { challenges: ['closing'], schedule: { endAt } },
+    });
+    await world.template('closing');
+    await call('create', 'closing', 'late');
+    expect((await reaches('running', 'closing', 'late')).timeLeftMilliseconds).toBeLessThanOrEqual(120_000);
+    expect(await call('extend', 'closing', 'late')).toEqual(error(`round closes at ${endAt}`));
   });
 
   it('shows a failed instance as errored until it is stopped', async () => {

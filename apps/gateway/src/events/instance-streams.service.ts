@@ -50,6 +50,9 @@ export class InstanceStreams implements BeforeApplicationShutdown {
         if (instance && !hasRecordedEvents(instance)) this.broadcast(instance);
       }
     });
+    templateCache.onScheduleChange((template) => {
+      for (const instance of instances.ofTemplate(template)) this.broadcast(instance);
+    });
     // A new revision makes the template's instances outdated.
     templateCache.templates.onChange(({ metadata, status }, { before }) => {
       if (status?.revision !== before?.status?.revision)

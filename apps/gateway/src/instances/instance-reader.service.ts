@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { AdmissionService } from '@kimo/admission';
 import type { Principal } from '@kimo/backend';
-import { InstanceCache } from '@kimo/caches';
+import { InstanceCache, TemplateCache } from '@kimo/caches';
 import { type InstanceView, Refusal } from '@kimo/contracts';
 import type { ChallengeInstance } from '@kimo/crd';
 import {
@@ -34,13 +34,15 @@ export class InstanceReader {
     private readonly instances: InstanceCache,
     private readonly admission: AdmissionService,
     private readonly templates: TemplatesService,
+    private readonly templateCache: TemplateCache,
     private readonly rateLimiter: RateLimiter,
     private readonly clock: Clock,
   ) {}
 
-  /** The view shows a claim, an extension or an expiry at once, before a controller has written it to the status. */
+  /** The view shows a claim, an extension, a moved round or an expiry before a controller has written it down. */
   toView(stored: ChallengeInstance): InstanceView {
-    const instance = withNextStatus(stored, this.clock.now());
+    const now = this.clock.now();
+    const instance = withNextStatus(this.templateCache.withClosingTime(stored, now), now);
     return instanceView(instance, this.instances.viewContext(instance, this.templates.find(instance.spec.templateRef)));
   }
 

@@ -1,6 +1,6 @@
 import type { Principal } from '@kimo/backend';
 import type { ChallengeInstance, InstanceMode } from '@kimo/crd';
-import { isAdmissionRefused, isSameOwner, isSpare } from '@kimo/domain';
+import { isAdmissionRefused, isMadeByKimo, isSameOwner, isSpare } from '@kimo/domain';
 
 /** `mode` is undefined once the template is deleted. Only the player who started the instance may then see it. */
 export function maySeeInstance(
@@ -15,7 +15,9 @@ export function maySeeInstance(
   if (preview) return false;
   if (team === undefined) return mode === 'shared' && isTemplateOpen();
   const isOwner = team === caller.team && isSameOwner(mode ?? 'perPlayer', player, caller.player);
-  // Owners may watch their instance end after its round closes. An instance that is only waiting for its template to
-  // open stays hidden, because it would reveal the closed template.
-  return isOwner && (instance.status?.reason !== 'TemplateClosed' || isTemplateOpen());
+  // Owners may watch their instance end after its round closes. An instance that was applied ahead of its round stays
+  // hidden, whatever its status says so far, because it would reveal the closed template.
+  const { templateRevision, reason } = instance.status ?? {};
+  const mayBeAheadOfRound = reason === 'TemplateClosed' || (!isMadeByKimo(instance) && templateRevision === undefined);
+  return isOwner && (!mayBeAheadOfRound || isTemplateOpen());
 }

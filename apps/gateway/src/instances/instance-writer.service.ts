@@ -1,15 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Forbidden, type Principal } from '@kimo/backend';
-import { InstanceCache } from '@kimo/caches';
+import { InstanceCache, TemplateCache } from '@kimo/caches';
 import { Refusal } from '@kimo/contracts';
-import type { ChallengeInstance, InstanceSpec } from '@kimo/crd';
-import { isShared, isTerminal, planExtension, withNextStatus } from '@kimo/domain';
+import type { ChallengeInstance, ChallengeSet, InstanceSpec } from '@kimo/crd';
+import { type ExtensionPlan, isShared, isTerminal, planExtension, withNextStatus } from '@kimo/domain';
 import { isStaleWriteError, type MergePatch } from '@kimo/kube';
 import { Clock, KeyedMutex } from '@kimo/service';
+import { extensionRefusal } from './extension-refusals';
 import { InstanceReader } from './instance-reader.service';
 
 // An attempt fails only when another writer has changed the same instance.
 const MAX_ATTEMPTS = 10;
+
+type SpecPatch = MergePatch<InstanceSpec> | undefined;
 
 /** Extends, resets and stops instances. Each change is one write, and the controllers carry it out. */
 @Injectable()
@@ -19,16 +22,27 @@ export class InstanceWriter {
   constructor(
     private readonly instances: InstanceCache,
     private readonly reader: InstanceReader,
+    private readonly templateCache: TemplateCache,
     private readonly clock: Clock,
   ) {}
 
-  /** Only an admin's ttl may go beyond maxLifetime. */
-  extend(caller: Principal, name: string, ttl?: string): Promise<ChallengeInstance> {
-    return this.patchSpec(caller, name, ({ spec, status }, now) => {
-      const plan = planExtension(spec, status ?? {}, { ttl, unlimited: caller.admin }, now);
-      if (plan.do === 'refuse')
-        throw new Refusal('lifetime_exhausted', 'This instance cannot live any longer. Stop it and start a new one.');
-      return plan.do === 'write' ? plan.spec : undefined;
+  /**
+   * Only an admin's ttl may go beyond maxLifetime. `mustChange` refuses an extension that would change nothing, for
+   * platforms, which tell the player that any success was a renewal.
+   */
+  extend(caller: Principal, name: string, ttl?: string, { mustChange = false } = {}): Promise<ChallengeInstance> {
+    return this.patchSpec(caller, name, async (instance, now) => {
+      const planWith = (sets?: ChallengeSet[]): ExtensionPlan => {
+        const { spec, status = {} } = this.templateCache.withClosingTime(instance, now, sets);
+        return planExtension(spec, status, { ttl, unlimited: caller.admin }, now);
+      };
+      let plan = planWith();
+      // The round may have been moved a moment ago, so the cache alone may not refuse.
+      if (plan.do === 'refuse' && plan.limit.kind === 'roundEnd')
+        plan = planWith(await this.templateCache.sets.api.list());
+      if (plan.do === 'write') return plan.spec;
+      if (plan.do === 'refuse' || mustChange) throw extensionRefusal(plan);
+      return undefined;
     });
   }
 
@@ -58,7 +72,7 @@ export class InstanceWriter {
   private patchSpec(
     caller: Principal,
     name: string,
-    buildPatch: (instance: ChallengeInstance, now: number) => MergePatch<InstanceSpec> | undefined,
+    buildPatch: (instance: ChallengeInstance, now: number) => SpecPatch | Promise<SpecPatch>,
   ): Promise<ChallengeInstance> {
     return this.instanceLocks.run(name, async () => {
       for (let attempt = 1; ; attempt++) {
@@ -67,7 +81,7 @@ export class InstanceWriter {
         const instance = withNextStatus(stored, now);
         if (isTerminal(instance.status.phase))
           throw new Refusal('instance_ended', 'This instance has ended. Start a new one.');
-        const spec = buildPatch(instance, now);
+        const spec = await buildPatch(instance, now);
         try {
           return spec ? await this.instances.all.patch(stored, { spec }) : stored;
         } catch (error) {

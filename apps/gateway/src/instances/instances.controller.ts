@@ -49,7 +49,7 @@ export class InstancesController {
   }
 
   @Patch(':name/extend')
-  @ApiRoute('Sets its expiry to one ttl from now, within maxLifetime.')
+  @ApiRoute('Sets its expiry to one ttl from now, within maxLifetime and its round.')
   @ApiJsonResponse(InstanceDto)
   async extendInstance(
     @Caller() caller: Principal,

@@ -1,6 +1,6 @@
 import { Module } from '@nestjs/common';
 import { AdmissionModule } from '@kimo/admission';
-import { InstanceCacheModule } from '@kimo/caches';
+import { InstanceCacheModule, TemplateCacheModule } from '@kimo/caches';
 import { RateLimitModule } from '../rate-limit/rate-limit.module';
 import { TemplatesModule } from '../templates/templates.module';
 import { InstanceReader } from './instance-reader.service';
@@ -10,7 +10,7 @@ import { InstancesController } from './instances.controller';
 
 /** Reads and changes existing instances. StartModule starts new ones. */
 @Module({
-  imports: [InstanceCacheModule, AdmissionModule, TemplatesModule, RateLimitModule],
+  imports: [InstanceCacheModule, TemplateCacheModule, AdmissionModule, TemplatesModule, RateLimitModule],
   controllers: [InstancesController],
   providers: [InstanceReader, InstanceWaiter, InstanceWriter],
   exports: [InstanceReader, InstanceWaiter, InstanceWriter],

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Histogram } from 'prom-client';
-import { InstanceCache } from '@kimo/caches';
+import { InstanceCache, TemplateCache } from '@kimo/caches';
 import { KubeEventRecorder } from '@kimo/controller';
 import { type ChallengeInstance, INSTANCE_KIND } from '@kimo/crd';
 import {
@@ -29,6 +29,7 @@ for (const start of ['cold', 'warm']) timeToRunning.zero({ start });
 export class StatusWriter {
   constructor(
     private readonly instances: InstanceCache,
+    private readonly templateCache: TemplateCache,
     private readonly outbox: Outbox,
     private readonly kubeEvents: KubeEventRecorder,
     private readonly logger: Logger,
@@ -42,9 +43,11 @@ export class StatusWriter {
     now: number,
     detail?: string,
   ): Promise<ChallengeInstance> {
+    // The first expiresAt must already respect the round. From then on the lifecycle controller follows the round.
+    const instance = stored.status?.startedAt ? stored : this.templateCache.withClosingTime(stored, now);
     // Changes from the spec and the clock are applied first, so that a `reset` event precedes the events that
     // it causes.
-    const status = nextStatus(withNextStatus(stored, now), observed, now);
+    const status = nextStatus(withNextStatus(instance, now), observed, now);
     if (isSameJson(status, stored.status)) return stored;
     const events = status.events?.filter(({ sequence }) => sequence > this.outbox.published(stored));
     const written = await this.instances.all.replaceStatus({ ...stored, status: { ...status, events } });
