@@ -14,6 +14,7 @@ import { isStaleWriteError, type Lease, LEASES, type ResourceCache } from '@kimo
 import { isSameJson } from '@kimo/primitives';
 import { Clock, InformerFactory } from '@kimo/service';
 import { AdmissionConfig } from './admission.config';
+import { readAdmissionTerms } from './admission-terms';
 import {
   type AdmissionRequest,
   type AdmissionDecision,
@@ -22,15 +23,16 @@ import {
   ledgerEntryOf,
   type Ledger,
   LEDGER_ANNOTATION,
+  PROOF_MARGIN_MS,
   readLedger,
 } from './ledger';
+
+export * from './admission-terms';
 
 /** How long the instance controller leaves an admission to the gateway that created the instance. */
 export const ADMISSION_GRACE_MS = 5_000;
 // Each conflict means that another write succeeded, so only a flood of starts by one team uses up the retries.
 const MAX_RETRIES = 20;
-// Replicas' clocks differ a little, and a proof must stay spent until it has expired on all of them.
-const PROOF_MARGIN_MS = 30_000;
 
 type ReadMode = 'cached' | 'uncached';
 
@@ -76,8 +78,8 @@ export class AdmissionService {
   }
 
   /** Adds the instance to its ledger if the rules allow. Safe to repeat, and to run in several processes at once. */
-  admit(instance: ChallengeInstance, request: Omit<AdmissionRequest, 'spec'>): Promise<AdmissionDecision> {
-    return this.decideAndRecord({ ...request, spec: instance.spec }, instance);
+  admit(instance: ChallengeInstance, { mode }: Pick<AdmissionRequest, 'mode'>): Promise<AdmissionDecision> {
+    return this.decideAndRecord({ ...readAdmissionTerms(instance), mode, spec: instance.spec }, instance);
   }
 
   /** Marks the instance as refused. Fails with 409 if the instance has changed, as it does once it is admitted. */
@@ -136,7 +138,7 @@ export class AdmissionService {
         const lease = reads === 'cached' ? this.ledgers.get(name) : await this.ledgers.fetch(name);
         if (instance && this.isAdmitted(instance, lease)) return { is: 'admitted' };
         const ledger = await this.dropEnded(this.addUnlistedInstances(name, readLedger(lease)), reads);
-        const decision = decideAdmission(ledger, request, this.quota);
+        const decision = decideAdmission(ledger, request, this.quota, this.clock.now());
         if (decision.is !== 'admitted' && reads === 'cached') continue;
         if (decision.is === 'admitted' && instance) {
           const spent = request.proof ? [...ledger.spent, request.proof] : ledger.spent;
@@ -157,7 +159,8 @@ export class AdmissionService {
     const unlisted = this.instances
       .ofLedger(name)
       .filter((instance) => hasRecordedEvents(instance) && isLiveInstance(instance) && !isListed(instance));
-    return { entries: [...entries, ...unlisted.map(ledgerEntryOf)], spent };
+    const unlistedProofs = unlisted.flatMap((instance) => readAdmissionTerms(instance).proof ?? []);
+    return { entries: [...entries, ...unlisted.map(ledgerEntryOf)], spent: [...spent, ...unlistedProofs] };
   }
 
   private async dropEnded({ entries, spent }: Ledger, reads: ReadMode): Promise<Ledger> {

@@ -4,6 +4,8 @@ import type { Lease } from '@kimo/kube';
 import { isQuotaFull } from './quota-check';
 
 export const LEDGER_ANNOTATION = 'kimo.io/admitted';
+/** Replicas' clocks differ a little, and a proof must stay spent until it has expired on all of them. */
+export const PROOF_MARGIN_MS = 30_000;
 
 export interface LedgerEntry {
   readonly name: string;
@@ -29,12 +31,15 @@ export type AdmissionDecision =
   | { readonly is: 'admitted' }
   | { readonly is: 'duplicate'; readonly of: LedgerEntry }
   | { readonly is: 'overQuota'; readonly entries: readonly LedgerEntry[] }
-  | { readonly is: 'proofSpent' };
+  | { readonly is: 'proofSpent' }
+  | { readonly is: 'tooLate' };
 
 export interface AdmissionRequest {
   readonly spec: InstanceSpec;
   readonly mode: InstanceMode;
   readonly proof?: ProofOfWork;
+  /** When the caller stops waiting, and takes the start to have failed. */
+  readonly admitBy?: number;
 }
 
 export function ledgerEntryOf({ metadata: { name, uid }, spec }: ChallengeInstance): LedgerEntry {
@@ -57,13 +62,16 @@ export function readLedger(lease: Lease | undefined): Ledger {
 /** The ledger must list only live instances, and must not yet list the instance that asks for admission. */
 export function decideAdmission(
   { entries, spent }: Ledger,
-  { spec, mode, proof }: AdmissionRequest,
+  { spec, mode, proof, admitBy = Infinity }: AdmissionRequest,
   quota: number,
+  now: number,
 ): AdmissionDecision {
   const existing = entries.find(
     ({ template, player }) => template === spec.templateRef && isSameOwner(mode, player, spec.player),
   );
   if (existing) return { is: 'duplicate', of: existing };
   if (isQuotaFull(entries.length, quota)) return { is: 'overQuota', entries };
+  // The ledger forgets a proof that has expired, so it could no longer tell whether the proof was spent.
+  if (now >= Math.min(admitBy, (proof?.expiresAt ?? Infinity) + PROOF_MARGIN_MS)) return { is: 'tooLate' };
   return spent.some(({ id }) => id === proof?.id) ? { is: 'proofSpent' } : { is: 'admitted' };
 }

@@ -31,7 +31,7 @@ export class PlatformController {
 
   @OnBusRequest('kimo.gateway.start')
   async start(
-    @Payload() { template, ttl, notAfter, flag, queue, ...owner }: BusRequest<'kimo.gateway.start'>,
+    @Payload() { template, ttl, notAfter, flag, queue, admitBy, ...owner }: BusRequest<'kimo.gateway.start'>,
     @Ctx() { requestId = randomUUID() }: RequestContext,
   ): Promise<BusResponse<'kimo.gateway.start'>> {
     const caller = platformCallerOf(owner);
@@ -46,6 +46,7 @@ export class PlatformController {
       notAfter,
       flag,
       queue,
+      admitBy,
     });
     return { instance: this.lookup.toPlatformView(instance), created };
   }
@@ -67,7 +68,7 @@ export class PlatformController {
     const caller = platformCallerOf(request);
     this.rateLimiter.consume(caller, 'write');
     const name = await this.lookup.getName(request);
-    return this.lookup.toPlatformView(await this.writer.extend(caller, name, request.ttl));
+    return this.lookup.toPlatformView(await this.writer.extend(caller, name, request.ttl, { mustChange: true }));
   }
 
   @OnBusRequest('kimo.gateway.deadline')

@@ -28,7 +28,12 @@ export class InstanceCreator {
     private readonly clock: Clock,
   ) {}
 
-  async create(request: StartRequest, template: ChallengeTemplate, spec: InstanceSpec): Promise<ChallengeInstance> {
+  async create(
+    request: StartRequest,
+    template: ChallengeTemplate,
+    spec: InstanceSpec,
+    annotations: Record<string, string>,
+  ): Promise<ChallengeInstance> {
     const mustNotQueue = request.queue === false;
     if (mustNotQueue && this.wouldQueue(template)) throw noCapacity();
 
@@ -36,9 +41,10 @@ export class InstanceCreator {
     // A shared instance never takes the flag that the platform chose for one team.
     const flag = spec.team === undefined ? undefined : request.flag;
     const flagSecretRef = flag ? { name: `${name}-flag` } : undefined;
-    const instance = await this.instances.all.create(
-      newInstance(template, { ...spec, flagSecretRef }, { now: this.clock.now(), requestId: request.requestId, name }),
-    );
+    const { requestId } = request;
+    const draft = newInstance(template, { ...spec, flagSecretRef }, { now: this.clock.now(), requestId, name });
+    const metadata = { ...draft.metadata, annotations: { ...draft.metadata.annotations, ...annotations } };
+    const instance = await this.instances.all.create({ ...draft, metadata });
 
     // A concurrent start may have taken the last slot since the first check.
     if (mustNotQueue && this.wouldQueue(template, instance)) {

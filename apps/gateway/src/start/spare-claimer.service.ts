@@ -26,6 +26,7 @@ export class SpareClaimer {
     { flag, requestId }: StartRequest,
     template: ChallengeTemplate,
     spec: InstanceSpec,
+    annotations: Record<string, string>,
   ): Promise<ChallengeInstance | undefined> {
     // Pools do not serve shared instances or previews. A spare already has a flag, so it cannot take the platform's.
     if (spec.team === undefined || spec.preview || flag) return undefined;
@@ -34,7 +35,7 @@ export class SpareClaimer {
       if (!spare) return undefined;
       this.attempted.add(spare);
       try {
-        return await this.assignToOwner(spare, spec, requestId);
+        return await this.assignToOwner(spare, spec, { ...annotations, [ANNOTATIONS.requestId]: requestId });
       } catch (error) {
         if (isStaleWriteError(error)) continue;
         this.attempted.delete(spare);
@@ -56,12 +57,15 @@ export class SpareClaimer {
     return free[Math.floor(Math.random() * free.length)];
   }
 
-  private assignToOwner(spare: ChallengeInstance, spec: InstanceSpec, requestId: string): Promise<ChallengeInstance> {
+  private assignToOwner(
+    spare: ChallengeInstance,
+    spec: InstanceSpec,
+    annotations: Record<string, string>,
+  ): Promise<ChallengeInstance> {
     const now = toTimestamp(this.clock.now());
     const labels = { ...instanceLabels(spare.metadata.name, spec), [LABELS.spare]: null };
-    const annotations = { [ANNOTATIONS.requestedAt]: now, [ANNOTATIONS.requestId]: requestId };
     return this.instances.all.patch(spare, {
-      metadata: { labels, annotations, ...CLEAR_MANAGED_FIELDS },
+      metadata: { labels, annotations: { ...annotations, [ANNOTATIONS.requestedAt]: now }, ...CLEAR_MANAGED_FIELDS },
       spec: { ...spec, claimedAt: now },
     });
   }

@@ -1,16 +1,20 @@
 import { Injectable } from '@nestjs/common';
-import { ADMISSION_GRACE_MS, type AdmissionDecision, type AdmissionRequest, AdmissionService } from '@kimo/admission';
+import {
+  ADMISSION_GRACE_MS,
+  type AdmissionDecision,
+  AdmissionService,
+  type AdmissionTerms,
+  readAdmissionTerms,
+} from '@kimo/admission';
 import { InstanceCache } from '@kimo/caches';
-import type { ChallengeInstance, ChallengeTemplate, InstanceSpec } from '@kimo/crd';
+import type { ChallengeInstance, ChallengeTemplate, InstanceMode, InstanceSpec } from '@kimo/crd';
 import { instanceModeOf, isAdmissionRefused } from '@kimo/domain';
 import { isStaleWriteError } from '@kimo/kube';
 import { Clock } from '@kimo/service';
 import { verifyPowSolution } from '../pow/puzzle';
+import { TemplatesService } from '../templates/templates.service';
 import { proofOfWorkSpent, quotaExceeded, retryableStartFailure, templatePaused } from './start-refusals';
 import type { StartRequest } from './start-request';
-
-/** What admission needs to know besides the instance itself. */
-type AdmissionTerms = Omit<AdmissionRequest, 'spec'>;
 
 /** The owner already has a live instance of the template. */
 interface Duplicate {
@@ -23,36 +27,38 @@ export class StartAdmission {
   constructor(
     private readonly admission: AdmissionService,
     private readonly instances: InstanceCache,
+    private readonly templates: TemplatesService,
     private readonly clock: Clock,
   ) {}
 
   /** Throws if the start would be refused. An owner gets an existing instance back despite a pause or a missing proof. */
   async precheck(
-    { caller, powSolution }: StartRequest,
+    { caller, powSolution, admitBy }: StartRequest,
     template: ChallengeTemplate,
     spec: InstanceSpec,
   ): Promise<Duplicate | { terms: AdmissionTerms }> {
     const mode = instanceModeOf(template.spec);
-    const withoutProof = await this.admission.dryRun({ spec, mode });
+    const withoutProof = await this.admission.dryRun({ spec, mode, admitBy });
     if (withoutProof.is !== 'duplicate' && template.spec.paused && !spec.preview) throw templatePaused();
     if (withoutProof.is !== 'admitted') return this.getDuplicateOrThrow(withoutProof);
 
     const proof =
       powSolution === 'exempt' ? undefined : verifyPowSolution(template, caller, powSolution, this.clock.now());
     const withProof = proof ? await this.admission.dryRun({ spec, mode, proof }) : withoutProof;
-    return withProof.is === 'admitted' ? { terms: { mode, proof } } : this.getDuplicateOrThrow(withProof);
+    return withProof.is === 'admitted' ? { terms: { proof, admitBy } } : this.getDuplicateOrThrow(withProof);
   }
 
   /**
    * Admits the instance and returns nothing. An instance that is not admitted is deleted, and the result is then a
    * duplicate or a thrown refusal. `writeBeganAt` is the `performance.now()` from before the instance was written.
    */
-  async admit(
-    instance: ChallengeInstance,
-    terms: AdmissionTerms,
-    writeBeganAt: number,
-  ): Promise<Duplicate | undefined> {
-    const decision = await this.admitOrDelete(instance, terms);
+  async admit(instance: ChallengeInstance, mode: InstanceMode, writeBeganAt: number): Promise<Duplicate | undefined> {
+    const decision = await this.admitOrDelete(instance, mode).catch(async (error: unknown) => {
+      // A platform takes an error to mean that nothing has started, so the instance controller must not admit it later.
+      if (readAdmissionTerms(instance).admitBy)
+        await this.refuseAndDelete(instance, 'Its start failed.').catch(() => false);
+      throw error;
+    });
     if (decision.is !== 'admitted') return this.getDuplicateOrThrow(decision);
     // After the grace period the instance controller decides admission itself, and it may be refusing this instance.
     const isLate = performance.now() - writeBeganAt > ADMISSION_GRACE_MS / 2;
@@ -71,10 +77,10 @@ export class StartAdmission {
     }
   }
 
-  private async admitOrDelete(instance: ChallengeInstance, terms: AdmissionTerms): Promise<AdmissionDecision> {
+  private async admitOrDelete(instance: ChallengeInstance, mode: InstanceMode): Promise<AdmissionDecision> {
     let latest: ChallengeInstance | undefined = instance;
     while (latest && !isAdmissionRefused(latest)) {
-      const decision = await this.admission.admit(latest, terms);
+      const decision = await this.admission.admit(latest, { mode });
       if (decision.is === 'admitted' || (await this.refuseAndDelete(latest, decision.is))) return decision;
       latest = await this.instances.all.fetch(instance.metadata.name);
     }
@@ -83,7 +89,9 @@ export class StartAdmission {
 
   private async getDuplicateOrThrow(decision: Exclude<AdmissionDecision, { is: 'admitted' }>): Promise<Duplicate> {
     if (decision.is === 'proofSpent') throw proofOfWorkSpent();
-    if (decision.is === 'overQuota') throw quotaExceeded(this.admission.quota, decision.entries);
+    if (decision.is === 'tooLate') throw retryableStartFailure();
+    if (decision.is === 'overQuota')
+      throw quotaExceeded(this.admission.quota, decision.entries, (template) => this.templates.isOpen(template));
     const { name } = decision.of;
     const existing = this.instances.all.get(name) ?? (await this.instances.all.fetch(name));
     if (!existing) throw retryableStartFailure();

@@ -20,9 +20,21 @@ export function proofOfWorkSpent(): Refusal {
   return new Refusal('pow_required', 'This proof of work has been used. Solve a new puzzle.');
 }
 
-export function quotaExceeded(quota: number, live: readonly { name: string; template: string }[]): Refusal {
-  const templates = live.map(({ template }) => template).join(', ');
-  return new Refusal('quota_exceeded', `Your team may run ${quota} at a time. Stop one of these first: ${templates}.`, {
-    instances: live.map(({ name }) => name),
+/** An instance that was applied ahead of its round counts toward the quota, but its name would reveal the challenge. */
+export function quotaExceeded(
+  quota: number,
+  live: readonly { name: string; template: string }[],
+  isOpen: (template: string) => boolean,
+): Refusal {
+  const named = live.filter(({ template }) => isOpen(template));
+  const sentences = [
+    `Your team may run ${quota} at a time.`,
+    named.length < live.length && `Challenges that are not open use ${live.length - named.length} of these places.`,
+    named.length > 0
+      ? `Stop one of these first: ${named.map(({ template }) => template).join(', ')}.`
+      : 'Ask the organisers.',
+  ];
+  return new Refusal('quota_exceeded', sentences.filter(Boolean).join(' '), {
+    instances: named.map(({ name }) => name),
   });
 }

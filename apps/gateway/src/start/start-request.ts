@@ -23,4 +23,6 @@ export interface StartRequest {
   readonly flag?: string;
   /** When false, a start that would have to queue is refused instead. */
   readonly queue?: boolean;
+  /** When the platform is told that the start has failed. The start must not go through after that. */
+  readonly admitBy?: number;
 }

@@ -1,7 +1,9 @@
+import { AdmissionService } from '@kimo/admission';
 import type { Principal } from '@kimo/backend';
 import type { ChallengeInstance, ChallengeTemplate } from '@kimo/crd';
 import { INSTANCE_FLAG_KEY, LABELS, solveProofOfWork } from '@kimo/domain';
-import { INSTANCES, SECRETS, TEMPLATES } from '@kimo/kube';
+import { INSTANCES, KubeError, LEASES, SECRETS, SETS, TEMPLATES } from '@kimo/kube';
+import { Clock } from '@kimo/service';
 import { anInstance, aTemplate, type TemplateOverrides } from '@kimo/testing';
 import { createPuzzle } from '../pow/puzzle';
 import { InMemoryCluster } from '../testing/in-memory-cluster';
@@ -40,6 +42,19 @@ function addSpare(): void {
 }
 
 const storedInstances = (): ChallengeInstance[] => [...cluster.api(INSTANCES).objects.values()];
+
+/** What the instance controller does with an instance that a gateway has left undecided. */
+async function admitAsController(instance: ChallengeInstance): Promise<string> {
+  const replica = await cluster.createReplica(StartModule).compile();
+  return (await replica.get(AdmissionService).admit(instance, { mode: 'perTeam' })).is;
+}
+
+async function startWhileLedgerFails(request: Partial<StartRequest>): Promise<void> {
+  jest.spyOn(cluster.api(LEASES), 'create').mockRejectedValueOnce(new KubeError(500, 'InternalError', 'etcd is busy'));
+  await expect(start(request)).rejects.toThrow('etcd is busy');
+}
+
+afterEach(() => jest.restoreAllMocks());
 
 beforeEach(async () => {
   cluster = new InMemoryCluster();
@@ -97,6 +112,45 @@ it('refuses a start over the quota, and names the instances that fill the quota'
   expect(storedInstances()).toHaveLength(2);
 });
 
+it('does not name a closed challenge that fills the quota', async () => {
+  addTemplate('pwn');
+  addTemplate('surprise');
+  const { instance } = await start();
+  await start({ template: 'surprise' });
+  const spec = { challenges: ['surprise'], schedule: { startAt: '2099-01-01T00:00:00Z' } };
+  cluster.add(SETS, { metadata: { ...instance.metadata, name: 'finals' }, spec });
+
+  await expect(start({ template: 'pwn' })).rejects.toMatchObject({
+    message:
+      'Your team may run 2 at a time. Challenges that are not open use 1 of these places. Stop one of these first: web.',
+    details: { instances: [instance.metadata.name] },
+  });
+});
+
+describe("a platform's start", () => {
+  it('creates nothing once its deadline has passed', async () => {
+    await expect(start({ admitBy: Date.now() - 1 })).rejects.toMatchObject({ code: 'cluster_unavailable' });
+    expect(storedInstances()).toEqual([]);
+  });
+
+  it('is undone if the deadline passes while its instance is written', async () => {
+    const [admitBy, api] = [Date.now() + 60_000, cluster.api(INSTANCES)];
+    jest.spyOn(api, 'create').mockImplementationOnce(async (instance) => {
+      jest.spyOn(Clock.prototype, 'now').mockReturnValue(admitBy);
+      return api.store(instance);
+    });
+
+    await expect(start({ admitBy })).rejects.toMatchObject({ code: 'cluster_unavailable' });
+    expect(api.create).toHaveBeenCalled();
+    expect(storedInstances()).toEqual([]);
+  });
+
+  it('leaves nothing to admit later when the ledger write fails', async () => {
+    await startWhileLedgerFails({ admitBy: Date.now() + 60_000 });
+    expect(storedInstances()).toEqual([]);
+  });
+});
+
 it('refuses a new instance of a paused template, but still returns an existing instance', async () => {
   const { instance } = await start();
   addTemplate('web', { paused: true });
@@ -134,6 +188,38 @@ describe('proof of work', () => {
     cluster.add(INSTANCES, { ...instance, status: { phase: 'Failed' } });
 
     await expect(start({ powSolution })).rejects.toThrow('has been used');
+  });
+
+  describe.each(['a new instance', 'a spare'])('when the ledger write for %s fails', (kind) => {
+    let powSolution: StartRequest['powSolution'];
+    let undecided: ChallengeInstance;
+
+    beforeEach(async () => {
+      if (kind === 'a spare') addSpare();
+      const powChallenge = createPuzzle(template, ann, Date.now()).challenge;
+      powSolution = { powChallenge, powNonce: solveProofOfWork(powChallenge, 4) };
+      await startWhileLedgerFails({ powSolution });
+      [undecided] = storedInstances() as [ChallengeInstance];
+    });
+
+    it('is spent by the instance controller', async () => {
+      expect(await admitAsController(undecided)).toBe('admitted');
+      cluster.add(INSTANCES, { ...undecided, status: { phase: 'Failed' } });
+
+      await expect(start({ powSolution })).rejects.toThrow('has been used');
+    });
+
+    it('pays for the retry, and then not for the first try', async () => {
+      cluster.add(INSTANCES, { ...(await start({ powSolution })).instance, status: { phase: 'Failed' } });
+
+      expect(await admitAsController(undecided)).toBe('proofSpent');
+    });
+
+    it('is not taken once the ledger could have forgotten it', async () => {
+      jest.spyOn(Clock.prototype, 'now').mockReturnValue(Date.now() + 3_600_000);
+
+      expect(await admitAsController(undecided)).toBe('tooLate');
+    });
   });
 });
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
+import { admissionTermsAnnotation } from '@kimo/admission';
 import type { ChallengeInstance, ChallengeTemplate, InstanceSpec } from '@kimo/crd';
-import { ledgerName } from '@kimo/domain';
+import { instanceModeOf, ledgerName } from '@kimo/domain';
 import { KeyedMutex, Logger } from '@kimo/service';
 import { InstanceReader } from '../instances/instance-reader.service';
 import { TemplatesService } from '../templates/templates.service';
@@ -69,11 +70,13 @@ export class StartService {
 
     // 3. Claim a spare, or else create an instance.
     const writeBeganAt = performance.now();
+    const annotations = admissionTermsAnnotation(precheck.terms);
     const instance =
-      (await this.spareClaimer.claim(request, template, spec)) ?? (await this.creator.create(request, template, spec));
+      (await this.spareClaimer.claim(request, template, spec, annotations)) ??
+      (await this.creator.create(request, template, spec, annotations));
 
     // 4. Record the instance in its team's ledger. A start on another replica may have got there first.
-    const duplicate = await this.admission.admit(instance, precheck.terms, writeBeganAt);
+    const duplicate = await this.admission.admit(instance, instanceModeOf(template.spec), writeBeganAt);
     if (duplicate) return { instance: duplicate.existing, created: false };
     this.logger.info('started an instance', {
       instance: instance.metadata.name,

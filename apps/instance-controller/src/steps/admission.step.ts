@@ -39,7 +39,17 @@ export class AdmissionStep implements Step {
     const decision = await this.admission.admit(instance, {
       mode: template ? instanceModeOf(template.spec) : 'perTeam',
     });
-    if (decision.is === 'duplicate') return `Its owner already has ${decision.of.name}.`;
-    return decision.is === 'overQuota' ? `Its team already has ${this.admission.quota} instances.` : undefined;
+    switch (decision.is) {
+      case 'admitted':
+        return undefined;
+      case 'duplicate':
+        return `Its owner already has ${decision.of.name}.`;
+      case 'overQuota':
+        return `Its team already has ${this.admission.quota} instances.`;
+      case 'proofSpent':
+        return 'Its proof of work was used for another instance.';
+      case 'tooLate':
+        return 'Its start took too long.';
+    }
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Unavailable } from '@kimo/backend';
 import type { InstanceQuery, PlatformInstanceView } from '@kimo/bus';
@@ -30,6 +31,12 @@ function isBlocked({ phase, reason }: PlatformInstanceView): boolean {
   return (phase === 'Pending' && reason !== null) || (phase === 'Creating' && reason === 'Unschedulable');
 }
 
+function isPassing(error: unknown): boolean {
+  return (
+    error instanceof Refusal && ['backend_unavailable', 'cluster_unavailable', 'rate_limited'].includes(error.code)
+  );
+}
+
 /** Implements Chall-Manager's instance API. That API knows only running instances, so any other is "not found". */
 @Injectable()
 export class ChallManagerInstancesService {
@@ -48,11 +55,12 @@ export class ChallManagerInstancesService {
     const owner = { template: binding.scenario, team: key.sourceId };
     assertNotPerPlayer(this.challenges.findTemplate(binding.scenario));
     const lifetime = lifetimeOfNewInstance(binding, this.clock.now());
+    const giveUpAt = this.clock.now() + START_DEADLINE_MS;
     const { instance, created } = await this.gateway.startInstance({ ...owner, ...lifetime, queue: false }, requestId);
     if (!created && hasStarted(instance.phase)) throw new AlreadyExistsError('The instance');
 
     const query = { ...owner, name: instance.name };
-    const latest = await this.waitForStart(query, instance, requestId);
+    const latest = await this.waitForStart(query, instance, giveUpAt, requestId);
     if (latest && hasStarted(latest.phase)) return this.toResponseWithFlag(key, latest);
     if (!latest) throw new Refusal('instance_ended', 'The instance was stopped while it was starting.');
     const cause = latest.message ?? 'It took too long.';
@@ -101,16 +109,22 @@ export class ChallManagerInstancesService {
   private async waitForStart(
     query: InstanceQuery,
     initial: PlatformInstanceView,
+    giveUpAt: number,
     requestId: string,
   ): Promise<PlatformInstanceView | undefined> {
-    const giveUpAt = this.clock.now() + START_DEADLINE_MS;
     const isStarting = (next: PlatformInstanceView): boolean =>
       !hasStarted(next.phase) && !isTerminal(next.phase) && !isBlocked(next);
     let instance: PlatformInstanceView | undefined = initial;
     while (instance && isStarting(instance) && this.clock.now() < giveUpAt) {
       if (this.health.phase === 'stopping')
         throw new Unavailable('KIMO is restarting. The instance is still starting.');
-      instance = await this.gateway.findInstance(query, requestId, POLL_INTERVAL_MS);
+      try {
+        instance = await this.gateway.findInstance(query, requestId, POLL_INTERVAL_MS);
+      } catch (error) {
+        // The start goes on while the gateway restarts or NATS is away, so the wait does too.
+        if (!isPassing(error)) throw error;
+        await delay(POLL_INTERVAL_MS);
+      }
     }
     return instance;
   }
