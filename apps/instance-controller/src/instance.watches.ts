@@ -14,7 +14,12 @@ import { RevisionCache } from './steps/revision-cache';
 
 /** The parts of a template that decide whether its instances may start. */
 const startConditionsOf = (template: ChallengeTemplate | undefined): unknown =>
-  template && [template.metadata.generation, template.status?.revision, currentCondition(template, 'Ready')];
+  template && [
+    template.metadata.generation,
+    template.status?.revision,
+    template.status?.checkTarget,
+    currentCondition(template, 'Ready'),
+  ];
 
 /** Maps each watched kind to the instances that must be reconciled when an object of that kind changes. */
 @Injectable()
