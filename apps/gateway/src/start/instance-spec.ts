@@ -16,5 +16,8 @@ export function buildInstanceSpec(request: StartRequest, template: ChallengeTemp
       'invalid_request',
       'In the body, player is required, because each player gets a copy of this challenge.',
     );
-  return { templateRef, team, player, preview: preview || undefined, ttlOverride: ttl, notAfter };
+  // An admin may start an instance for others, whose names KIMO does not know.
+  const teamName = team === caller.team ? caller.teamName : undefined;
+  const playerName = team === caller.team && player === caller.player ? caller.playerName : undefined;
+  return { templateRef, team, teamName, player, playerName, preview: preview || undefined, ttlOverride: ttl, notAfter };
 }
