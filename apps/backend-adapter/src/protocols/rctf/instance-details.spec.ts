@@ -43,4 +43,19 @@ describe("rCTF's view of an instance", () => {
       { host: 'h', port: 1, title: 'main', bypassExpose: true, ...shown },
     ]);
   });
+
+  it('shows the whole command for an endpoint with a ticket', () => {
+    const endpoint: Endpoint = {
+      name: 'main',
+      protocol: 'tcp',
+      host: 'h',
+      port: 1,
+      url: 'tcp://h:1',
+      connect: 'paste me',
+      ticket: 't',
+    };
+    expect(toInstanceDetails(anInstance('Running', { endpoints: [endpoint] }), NOW).endpoints).toMatchObject([
+      { kind: 'raw', text: 'paste me' },
+    ]);
+  });
 });

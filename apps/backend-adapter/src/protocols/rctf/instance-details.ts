@@ -32,9 +32,10 @@ const STATUS_OF: Readonly<Record<Phase, RctfStatus>> = {
 };
 
 /** Without bypassExpose, rCTF drops an endpoint unless its own `expose` list has a match at the same index. */
-function toRctfEndpoint({ name, protocol, host, port, url, connect }: Endpoint): RctfEndpoint {
+function toRctfEndpoint({ name, protocol, host, port, url, connect, ticket }: Endpoint): RctfEndpoint {
   const kinds = { http: url.startsWith('https:') ? 'https' : 'http', tcp: 'tcp', tls: 'tcp-ssl', udp: 'raw' } as const;
-  const kind = kinds[protocol];
+  // rCTF shows a tcp endpoint as a plain nc command, which would leave the ticket out.
+  const kind = ticket ? 'raw' : kinds[protocol];
   return { kind, host, port, title: name, ...(kind === 'raw' && { text: connect }), bypassExpose: true };
 }
 
