@@ -20,6 +20,7 @@ import { AdmissionStep } from './steps/admission.step';
 import { ClaimDeferralStep } from './steps/claim-deferral.step';
 import { WithdrawnExceptionsStep } from './steps/withdrawn-exceptions.step';
 import { FenceStep } from './steps/fence.step';
+import { IssuedFlagsStep } from './steps/issued-flags.step';
 import { NetworkStep } from './steps/network.step';
 import { QueueStep } from './steps/queue.step';
 import { ReachabilityStep } from './steps/reachability.step';
@@ -40,6 +41,7 @@ const STEPS: StepList = [
   WithdrawnExceptionsStep,
   QueueStep,
   [NetworkStep, FenceStep, RoutesStep, SecretStep, ResetStep],
+  IssuedFlagsStep,
   RestartStep,
   WorkloadStep,
   ReachabilityStep,

@@ -29,6 +29,7 @@ export class StatusReporter {
     inputs,
     report,
     observed,
+    issuedFlags,
     reachable,
     requeueAt,
   }: ReconcileContext): Promise<RequeueAt> {
@@ -48,6 +49,7 @@ export class StatusReporter {
     const update: ObservedStatus = {
       ...observed,
       workload,
+      ...(issuedFlags && { issuedFlags }),
       ...(setsLifetime && { ttl: revisionSpec.ttl, maxLifetime: revisionSpec.maxLifetime }),
       ...(setsTemplateUid && { templateUid: template.metadata.uid }),
       ...(reachable && { conditions: withCondition(status.conditions, reachable, stored.metadata.generation, now) }),

@@ -4,6 +4,7 @@ import type {
   ConditionUpdate,
   Endpoint,
   InstanceStatus,
+  IssuedFlag,
   NetworkFence,
   RoutingStatus,
 } from '@kimo/crd';
@@ -31,6 +32,8 @@ export interface StepResult extends AssignedPodValues {
   /** The addresses for the pods, where they differ from `endpoints`. */
   readonly podEndpoints?: Endpoint[];
   readonly routing?: RoutingStatus;
+  /** Present when the instance has a flag that its status does not list as the present one. */
+  readonly issuedFlags?: IssuedFlag[];
   readonly newRestart?: NewRestart;
 }
 

@@ -8,6 +8,7 @@ import { AdmissionStep } from './admission.step';
 import { ClaimDeferralStep } from './claim-deferral.step';
 import { WithdrawnExceptionsStep } from './withdrawn-exceptions.step';
 import { FenceStep } from './fence.step';
+import { IssuedFlagsStep } from './issued-flags.step';
 import { NetworkStep } from './network.step';
 import { QueueStep } from './queue.step';
 import { QuotaReservations } from './quota-reservations.service';
@@ -36,6 +37,7 @@ import { WorkloadStep } from './workload.step';
     ClaimDeferralStep,
     WithdrawnExceptionsStep,
     FenceStep,
+    IssuedFlagsStep,
     NetworkStep,
     QueueStep,
     ReachabilityStep,
