@@ -118,6 +118,25 @@ describe('rCTF', () => {
     expect([await verify('one'), await verify('two')]).toEqual([{ result: 'correct' }, { result: 'correct' }]);
   });
 
+  it.each([
+    ['flags/static', ['first'], 'correct'],
+    ['flags/dynamic', ['first'], 'shared'],
+    ['flags/dynamic', ['first', 'second'], 'incorrect'],
+  ])('judges a flag of %s that it gave to %j as %s for a further team', async (provider, teams, result) => {
+    const flag = `flag{${result}}`;
+    const verify = async (team: string): Promise<unknown> =>
+      (await world.adapter.post('/flags/verify', { template: 'web', team, flag })).body;
+    for (const team of teams) {
+      await call('create', 'web', team, { flags: [{ provider, flag }] });
+      await reaches('running', 'web', team);
+    }
+    await eventually(async () => expect(await verify('further')).toMatchObject({ result }));
+    for (const team of teams) await call('stop', 'web', team);
+    await eventually(async () => expect(await world.instances.list()).toEqual([]));
+    expect(await verify('further')).toMatchObject({ result });
+    for (const team of teams) expect(await verify(team)).toEqual({ result: 'correct' });
+  });
+
   it('shows a queued instance as starting until there is room', async () => {
     await call('create', 'scarce', 'first');
     await reaches('running', 'scarce', 'first');

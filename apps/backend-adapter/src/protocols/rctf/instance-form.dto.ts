@@ -21,5 +21,5 @@ export class InstanceFormDto {
   timeoutMilliseconds?: number;
 
   @Field(flags, "The first entry holds the instance's flag.")
-  flags?: { flag: string }[];
+  flags?: { flag: string; provider?: unknown }[];
 }

@@ -3,10 +3,14 @@ import type { InstanceQuery } from '@kimo/bus';
 import { formatDuration } from '@kimo/primitives';
 import { Clock } from '@kimo/service';
 import { ChallengeLookup } from '../../challenges/challenge-lookup.service';
+import { PlatformFlags } from '../../flags/platform-flags.service';
 import { GatewayClient } from '../../gateway-client/gateway-client.service';
 import { assertNotPerPlayer } from '../assert-not-per-player';
 import { type InstanceDetails, toInstanceDetails } from './instance-details';
 import type { InstanceFormDto } from './instance-form.dto';
+
+// rCTF gives every team the same flag of this provider.
+const STATIC_FLAG_PROVIDER = 'flags/static';
 
 function ttlOf({ timeoutMilliseconds }: InstanceFormDto): string | undefined {
   return timeoutMilliseconds === undefined ? undefined : formatDuration(timeoutMilliseconds);
@@ -18,12 +22,15 @@ export class RctfService {
   constructor(
     private readonly gateway: GatewayClient,
     private readonly challenges: ChallengeLookup,
+    private readonly platformFlags: PlatformFlags,
     private readonly clock: Clock,
   ) {}
 
   async startInstance(form: InstanceFormDto, requestId: string): Promise<InstanceDetails> {
-    const request = { ...this.toInstanceQuery(form), ttl: ttlOf(form), flag: form.flags?.[0]?.flag, queue: true };
+    const { flag, provider } = form.flags?.[0] ?? {};
+    const request = { ...this.toInstanceQuery(form), ttl: ttlOf(form), flag, queue: true };
     const { instance } = await this.gateway.startInstance(request, requestId);
+    if (flag && provider === STATIC_FLAG_PROVIDER) await this.platformFlags.recordStaticFlag(request.template, flag);
     return toInstanceDetails(instance, this.clock.now());
   }
 
