@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { ChallengeInstance, ChallengeSet, ChallengeTemplate } from '@kimo/crd';
 import {
   nextScheduleChange,
+  NOT_RESTORING,
   setsOfTemplate,
   templateAvailability,
   templateClosingTime,
@@ -20,7 +21,7 @@ export class TemplateCache {
 
   constructor(informers: InformerFactory, config: TemplateCacheConfig) {
     this.requireSet = config.requireSet;
-    this.templates = informers.watch(TEMPLATES);
+    this.templates = informers.watch(TEMPLATES, { labelSelector: NOT_RESTORING });
     this.sets = informers.watch(SETS);
   }
 
