@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { TemplateSpec } from '@kimo/crd';
-import { digestOf, ownerReference, type TemplateProblem, type TemplateRevision } from '@kimo/domain';
+import { digestOf, originalUidOf, ownerReference, type TemplateProblem, type TemplateRevision } from '@kimo/domain';
 import { isKubeError, KubeError, REVISIONS } from '@kimo/kube';
 import {
   type ContentReference,
@@ -25,7 +25,7 @@ export interface ContentCheck {
 
 /** A Secret's UID is the salt, so that neither a revision's name nor the digest can confirm a guessed value. */
 function fingerprintsOf(kind: SourceKind, source: Source | undefined): ReadonlyMap<string, string> {
-  const salt = kind === 'Secret' ? source?.metadata.uid : undefined;
+  const salt = kind === 'Secret' && source ? originalUidOf(source) : undefined;
   const values = (['data', 'binaryData'] as const).flatMap((field) =>
     Object.entries(source?.[field] ?? {}).map(([key, value]) => [key, digestOf(32, salt, field, value)] as const),
   );

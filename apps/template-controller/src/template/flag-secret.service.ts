@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { TemplateSpec } from '@kimo/crd';
-import { digestOf, hasBraces, SPEC_DEFAULTS, type TemplateProblem, trimFlag } from '@kimo/domain';
+import { digestOf, hasBraces, originalUidOf, SPEC_DEFAULTS, type TemplateProblem, trimFlag } from '@kimo/domain';
 import { type Secret, secretValue } from '@kimo/kube';
 import { ConfigMapSecretCaches } from './configmap-secret-caches';
 
@@ -52,7 +52,10 @@ export class FlagSecretService {
     for (const key of Object.keys(secret?.data ?? {})) {
       const flag = trimFlag(secretValue(secret, key));
       if (flag)
-        summaries.set(key, { fingerprint: digestOf(32, cachedSecret.metadata.uid, flag), hasBraces: hasBraces(flag) });
+        summaries.set(key, {
+          fingerprint: digestOf(32, originalUidOf(secret ?? cachedSecret), flag),
+          hasBraces: hasBraces(flag),
+        });
     }
     this.summariesBySecret.set(cachedSecret, summaries);
     return summaries;

@@ -1,5 +1,5 @@
 import type { ChallengeTemplate } from '@kimo/crd';
-import { digestOf, type RevisionSpec, revisionSpecOf } from '@kimo/domain';
+import { digestOf, originalUidOf, type RevisionSpec, revisionSpecOf } from '@kimo/domain';
 import { withCopies } from './content-references';
 
 export interface RevisionPlan {
@@ -17,7 +17,7 @@ export function planRevision(
 ): RevisionPlan {
   const data = revisionSpecOf(spec);
   const nameWith = (...content: string[]): string =>
-    `${metadata.name}-${digestOf(12, metadata.uid, data, flagFingerprint, ...content)}`;
+    `${metadata.name}-${digestOf(12, originalUidOf({ metadata }), data, flagFingerprint, ...content)}`;
   // An older KIMO named its revisions without the content. Such a revision stays until the content first changes, so
   // that an upgrade marks nothing outdated. A gate needs the copies, in order to hold back an edit of the content.
   const newest = status?.checkTarget?.revision ?? status?.revision;
