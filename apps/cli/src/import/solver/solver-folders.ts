@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { CliError } from '../../command-line/cli-error';
-import { ancestorsOf, findFile, isInsideFolder, KIMO_YAML_NAMES, resolveFieldPath } from '../challenge-files';
+import { ancestorsOf, findFile, isFolder, isInsideFolder, KIMO_YAML_NAMES, resolveFieldPath } from '../challenge-files';
 import { readDocument } from '../read-document';
 import { ImportLog } from '../source-field';
 
@@ -12,7 +12,7 @@ function solverFolderNamedIn(folder: string): string[] {
     const field = readDocument(file, new ImportLog()).get('check').get('image');
     const image = field.text();
     const context = image?.startsWith('.') ? resolve(resolveFieldPath(field, image)) : undefined;
-    return context && !isInsideFolder(dirname(file), context) ? [context] : [];
+    return context && isFolder(context) && !isInsideFolder(dirname(file), context) ? [context] : [];
   } catch (error) {
     // The challenge's import reports a faulty kimo.yaml.
     if (error instanceof CliError) return [];

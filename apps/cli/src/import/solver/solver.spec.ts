@@ -86,8 +86,8 @@ describe('warnings', () => {
       /^todo check\.image: web mounts a copy of the solver/m,
     ],
     ['the flag in a file', { 'shop/pwn-it/solve.py': `print("${FLAG}")` }, /holds the flag in \/solver\/solve\.py/],
-    ['the flag in ENV', { 'shop/pwn-it/Dockerfile': `${SOLVER}ENV WANT=${FLAG}` }, /flag in the variable WANT/],
-    ['the flag in CMD', { 'shop/pwn-it/Dockerfile': `${SOLVER}CMD echo ${FLAG}` }, /flag in its command/],
+    ['the flag in ENV', { 'shop/pwn-it/Dockerfile': `FROM python\nENV WANT=${FLAG}` }, /flag in the variable WANT/],
+    ['the flag in CMD', { 'shop/pwn-it/Dockerfile': `FROM python\nCMD echo ${FLAG}` }, /flag in its command/],
   ])('%s', async (_, files, warning) => {
     const { notes } = await importOne(shop(files));
     if (warning) expect(notes).toMatch(warning);
