@@ -5,6 +5,7 @@ import type { ChallengeInstance, EventKind } from '@kimo/crd';
 import { toTimestamp } from '@kimo/primitives';
 import { Clock } from '@kimo/service';
 import { anInstance } from '@kimo/testing';
+import { FlagRecorder } from './flag-recorder';
 import { Outbox } from './outbox';
 
 const T0 = Date.parse('2030-01-01T10:00:00Z');
@@ -13,10 +14,10 @@ const CONTEXT = { outdated: false };
 
 let now: number;
 let log: InstanceEvent[];
-let putFlag: jest.Mock;
+let recordFlag: jest.Mock;
 
 beforeEach(() => {
-  [now, log, putFlag] = [T0, [], jest.fn()];
+  [now, log, recordFlag] = [T0, [], jest.fn()];
 });
 
 /** One process's outbox, over a shared log that holds one instance's events. */
@@ -26,26 +27,29 @@ async function createOutbox(): Promise<Outbox> {
   const latestOfInstance = async () => (log.length > 0 ? { event: log.at(-1), position: log.length } : undefined);
   const module = await Test.createTestingModule({
     providers: [
+      FlagRecorder,
       Outbox,
       { provide: BusClient, useValue: { append } },
       { provide: Clock, useValue: { now: () => now } },
       { provide: EventLog, useValue: { latestOfInstance } },
       { provide: EventLogConfig, useValue: { retentionMs: RETENTION_MS } },
-      { provide: KeyValueBuckets, useValue: { flags: { put: putFlag } } },
+      { provide: KeyValueBuckets, useValue: { flags: { record: recordFlag } } },
     ],
   }).compile();
   return module.get(Outbox);
 }
 
 /** The events are one second apart, from T0. */
-function withEvents(kinds: EventKind[], flagDigest?: string): ChallengeInstance {
+function withEvents(kinds: EventKind[], ...digests: string[]): ChallengeInstance {
   const events = kinds.map((kind, index) => ({
     kind,
     sequence: index + 1,
     time: toTimestamp(T0 + index * 1_000),
     phase: 'Running' as const,
   }));
-  return anInstance({ status: { events, flagDigest } });
+  const issuedFlags = digests.map((digest) => ({ digest, issuedAt: toTimestamp(T0), uniqueTo: 'team' as const }));
+  const startedAt = events.find(({ kind }) => kind === 'running')?.time;
+  return anInstance({ status: { events, sequence: events.length, startedAt, issuedFlags } });
 }
 
 const loggedSequences = (): number[] => log.map(({ data }) => data.sequence);
@@ -77,25 +81,39 @@ it('stores nothing twice when two publishers race', async () => {
   expect(outboxes.map((outbox) => outbox.published(instance))).toEqual([3, 3]);
 });
 
-it("skips events that are older than the log's retention, and their flag", async () => {
+it("skips events that are older than the log's retention, but not their flag", async () => {
   now = T0 + 1_000 + RETENTION_MS;
   await (await createOutbox()).flush(withEvents(['running', 'extended'], 'digest'), CONTEXT);
   expect(loggedSequences()).toEqual([2]);
-  expect(putFlag).not.toHaveBeenCalled();
+  expect(recordFlag).toHaveBeenCalledTimes(1);
 });
 
-it("registers the flag's owner before the running event, and again before the last event", async () => {
+it("records the flag's owner before the running event, and again before the last event", async () => {
   const logLengths: number[] = [];
-  putFlag.mockImplementation(() => logLengths.push(log.length));
-  await (await createOutbox()).flush(withEvents(['creating', 'running', 'expiring', 'expired'], 'digest'), CONTEXT);
+  recordFlag.mockImplementation(() => logLengths.push(log.length));
+  const outbox = await createOutbox();
+  const kinds: EventKind[] = ['creating', 'running', 'expiring', 'expired'];
+  for (const count of [1, 2, 3, 4]) await outbox.flush(withEvents(kinds.slice(0, count), 'digest'), CONTEXT);
   expect(logLengths).toEqual([1, 3]);
-  expect(putFlag).toHaveBeenLastCalledWith('digest', { template: 'web', instance: 'web-1', team: 'red', player: null });
+  const owner = { template: 'web', instance: 'web-1', team: 'red', player: null, issuedAt: toTimestamp(T0) };
+  expect(recordFlag).toHaveBeenLastCalledWith('digest', expect.objectContaining(owner));
 });
 
-it('holds back the running event until its flag is registered', async () => {
+it('records a new flag that comes with no event', async () => {
+  const outbox = await createOutbox();
+  await outbox.flush(withEvents(['running'], 'first'), CONTEXT);
+  const changed = withEvents(['running'], 'first', 'second');
+  expect(outbox.isFlushed(changed)).toBe(false);
+  await outbox.flush(changed, CONTEXT);
+  expect(recordFlag.mock.calls.map(([digest]: string[]) => digest)).toEqual(['first', 'second']);
+  expect(outbox.isFlushed(changed)).toBe(true);
+});
+
+it('holds back the running event until its flag is recorded', async () => {
   const outbox = await createOutbox();
   const instance = withEvents(['creating', 'running'], 'digest');
-  putFlag.mockRejectedValueOnce(new Error('NATS is down'));
+  await outbox.flush(withEvents(['creating'], 'digest'), CONTEXT);
+  recordFlag.mockRejectedValueOnce(new Error('NATS is down'));
   await expect(outbox.flush(instance, CONTEXT)).rejects.toThrow('NATS is down');
   expect(loggedSequences()).toEqual([1]);
 

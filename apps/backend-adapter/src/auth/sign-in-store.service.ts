@@ -19,8 +19,10 @@ export interface SignInEntry {
   readonly stored?: { readonly value: SignIn; readonly revision: number };
 }
 
+/** Of two answers from the same millisecond, a refusal counts. */
 function newerOf(a: SignIn | undefined, b: SignIn | undefined): SignIn | undefined {
-  return a && b && b.answeredAt > a.answeredAt ? b : (a ?? b);
+  if (!a || !b) return a ?? b;
+  return b.answeredAt > a.answeredAt || (b.answeredAt === a.answeredAt && !b.principal) ? b : a;
 }
 
 /**

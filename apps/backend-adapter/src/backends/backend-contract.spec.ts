@@ -67,7 +67,11 @@ describe.each(cases)('the Backend contract: $name with $variant', ({ name, setUp
   it('gives a player the same ids each time, and no rights', async () => {
     const credential = `Bearer ${await setup.tokenFor(1)}`;
     const principal = await authenticate(credential);
-    expect(principal).toEqual({ player: expect.stringMatching(/./), team: expect.stringMatching(/./), admin: false });
+    expect(principal).toMatchObject({
+      player: expect.stringMatching(/./),
+      team: expect.stringMatching(/./),
+      admin: false,
+    });
     expect(principal.team).not.toBe(OPERATOR.team);
     expect(await authenticate(credential)).toEqual(principal);
   });

@@ -1,14 +1,36 @@
 import type { ReactNode } from 'react';
 import { linkTo } from './route';
 
-export function TeamLink({ team, player }: { team: string | null; player: string | null }): ReactNode {
+interface Owner {
+  readonly team: string | null;
+  readonly player: string | null;
+  readonly teamName?: string | null;
+  readonly playerName?: string | null;
+}
+
+/** Players choose their names, and two may choose the same, so the id is always shown too. */
+export function NameAndId({ id, name }: { id: string; name?: string | null }): ReactNode {
+  if (!name || name === id) return <bdi>{id}</bdi>;
+  return (
+    <>
+      <bdi>{name}</bdi> (<bdi>{id}</bdi>)
+    </>
+  );
+}
+
+export function TeamLink({ team, player, teamName, playerName }: Owner): ReactNode {
   if (team === null) return <span className="muted">all teams</span>;
   return (
     <>
       <a href={linkTo('support', { team })}>
-        <bdi>{team}</bdi>
+        <NameAndId id={team} name={teamName} />
       </a>
-      {player && <bdi className="muted"> {player}</bdi>}
+      {player && (
+        <span className="muted">
+          {' '}
+          <NameAndId id={player} name={playerName} />
+        </span>
+      )}
     </>
   );
 }

@@ -14,7 +14,7 @@ const COLUMNS: Column<UndeliveredEvent>[] = [
   { title: 'Set aside', cell: ({ setAsideAt }) => <span className="muted figure">{formatDateTime(setAsideAt)}</span> },
   { title: 'Event', cell: ({ event }) => <EventBadge event={event} /> },
   { title: 'Instance', cell: ({ event }) => <code>{event.subject}</code> },
-  { title: 'Team', cell: ({ event: { data } }) => <TeamLink team={data.team} player={data.player} /> },
+  { title: 'Team', cell: ({ event: { data } }) => <TeamLink {...data} /> },
   { title: 'Answer', cell: ({ error }) => error },
 ];
 

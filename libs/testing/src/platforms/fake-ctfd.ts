@@ -7,6 +7,8 @@ export interface CtfdUser {
   admin?: boolean;
   banned?: boolean;
   expired?: boolean;
+  /** The expiry of each of the account's tokens, as CTFd lists them. */
+  tokenExpirations?: string[];
   mustChangePassword?: boolean;
 }
 
@@ -53,6 +55,8 @@ export class FakeCtfd extends FakePlatform {
   private route(path: string, user: CtfdUser): FakeResponse {
     const { id, team = null, admin } = user;
     if (path === '/api/v1/users/me') return data({ id, name: `user ${id}`, team_id: team });
+    if (path === '/api/v1/tokens')
+      return data((user.tokenExpirations ?? []).map((expiration, at) => ({ id: at + 1, type: 'user', expiration })));
     if (path === '/api/v1/configs/user_mode') return admin ? data({ value: this.mode }) : refusal(403, 'Forbidden');
     if (path === '/api/v1/teams/me' && this.mode === 'teams')
       return team === null ? refusal(403, 'Forbidden') : data({ id: team, name: `team ${team}` });

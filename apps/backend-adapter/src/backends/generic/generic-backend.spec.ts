@@ -24,6 +24,17 @@ describe('the generic backend', () => {
     [{ aud: ['other', 'kimo'] }, { team: 'red' }],
     [{ admin: true }, { admin: true }],
     [{ admin: 'true' }, { admin: false }],
+    [{}, { playerName: undefined, teamName: undefined, validUntil: CLAIMS.exp * 1_000 }],
+    [
+      { name: 'Alice', team_name: 'blue' },
+      { player: 'alice', team: 'red', playerName: 'Alice', teamName: 'blue' },
+    ],
+    [{ name: 'Alice' }, { teamName: undefined }],
+    [{ name: 'Alice', team: undefined }, { teamName: 'Alice' }],
+    [
+      { name: 7, team_name: {} },
+      { playerName: undefined, teamName: undefined },
+    ],
   ])('reads %j', async (claims, principal) => expect(await authenticate(await sign(claims))).toMatchObject(principal));
 
   it.each([

@@ -19,7 +19,13 @@ describe('the rctf backend', () => {
     await startRctf(fork);
     const { authToken, teamToken } = rctf.register({ id: 'red' });
     for (const token of [authToken, teamToken, encodeURIComponent(teamToken)])
-      expect(await authenticate(token)).toEqual({ player: 'red', team: 'red', admin: false });
+      expect(await authenticate(token)).toEqual({
+        player: 'red',
+        team: 'red',
+        admin: false,
+        playerName: 'team red',
+        teamName: 'team red',
+      });
   });
 
   it('finds a ban that only the v2 API shows, and then asks that API alone', async () => {

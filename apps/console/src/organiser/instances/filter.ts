@@ -21,10 +21,10 @@ export function filterInstances(
   { search, challenge, state }: InstanceFilter,
 ): InstanceView[] {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-  const hasWords = ({ name, template, team, player, reason, endpoints }: InstanceView): boolean => {
-    const text = [name, template, team, player, reason, ...endpoints.flatMap(({ url, connect }) => [url, connect])]
-      .join(' ')
-      .toLowerCase();
+  const hasWords = (instance: InstanceView): boolean => {
+    const { name, template, team, teamName, player, playerName, reason, endpoints } = instance;
+    const addresses = endpoints.flatMap(({ url, connect }) => [url, connect]);
+    const text = [name, template, team, teamName, player, playerName, reason, ...addresses].join(' ').toLowerCase();
     return words.every((word) => text.includes(word));
   };
   return instances

@@ -10,7 +10,7 @@ import { ManageButton } from './manage-dialog';
 const COLUMNS: Column<InstanceView>[] = [
   { title: 'Instance', cell: ({ name }) => <ManageButton name={name} /> },
   { title: 'Challenge', cell: ({ template }) => template },
-  { title: 'Team', cell: ({ team, player }) => <TeamLink team={team} player={player} /> },
+  { title: 'Team', cell: (instance) => <TeamLink {...instance} /> },
   {
     title: 'State',
     cell: (instance) => (

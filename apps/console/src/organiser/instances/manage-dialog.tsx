@@ -62,7 +62,7 @@ function InstanceActions({ instance }: { instance: InstanceView }): ReactNode {
 function InstanceDetails({ instance }: { instance: InstanceView }): ReactNode {
   const details = {
     Challenge: instance.template,
-    Team: <TeamLink team={instance.team} player={instance.player} />,
+    Team: <TeamLink {...instance} />,
     Requested: formatDateTime(instance.createdAt),
     Started: instance.startedAt ? formatDateTime(instance.startedAt) : '–',
   };
