@@ -1,4 +1,4 @@
-import type { FlagOwner, FlagRecipient } from '@kimo/contracts';
+import type { FlagRecipient } from '@kimo/contracts';
 import type { ChallengeInstance, IssuedFlag } from '@kimo/crd';
 import { isAdmissionRefused, isSpare } from '@kimo/domain';
 
@@ -31,14 +31,4 @@ export function flagOwnersOf(instance: ChallengeInstance): Map<string, FlagOwner
 
 function laterOf(time: string, other: string = time): string {
   return Date.parse(other) > Date.parse(time) ? other : time;
-}
-
-/** Returns undefined for an instance without a team, such as a spare, because its flag belongs to nobody yet. */
-export function flagOwnerOf({
-  metadata,
-  spec: { templateRef, team, player },
-}: ChallengeInstance): FlagOwner | undefined {
-  return team === undefined
-    ? undefined
-    : { template: templateRef, instance: metadata.name, team, player: player ?? null };
 }

@@ -37,10 +37,6 @@ function merge(first: FlagOwnerRecord, next: FlagOwnerRecord): FlagOwnerRecord {
 export class FlagRegistry {
   constructor(private readonly bucket: KeyValueBucket<FlagOwner | FlagOwnerRecord>) {}
 
-  async put(flagDigest: string, owner: FlagOwner): Promise<void> {
-    await this.record(flagDigest, fromStored(owner));
-  }
-
   /** Writing a record again restarts its retention. */
   async record(digest: string, owner: FlagOwnerRecord): Promise<void> {
     const hasOneOwner = owner.team !== null && owner.uniqueTo !== undefined;
