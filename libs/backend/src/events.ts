@@ -1,6 +1,6 @@
 import type { InstanceEvent } from '@kimo/contracts';
 import type { ChallengeInstance, RecordedEvent } from '@kimo/crd';
-import { instanceView, type ViewContext } from '@kimo/domain';
+import { instanceView, originalUidOf, type ViewContext } from '@kimo/domain';
 
 export type { InstanceEvent };
 
@@ -15,7 +15,7 @@ export function instanceEvent(
   const view = instanceView({ ...instance, status: { ...atTheTime, endpoints: status?.endpoints } }, context);
   return {
     specversion: '1.0',
-    id: `${metadata.uid}-${sequence}`,
+    id: `${originalUidOf(instance)}-${sequence}`,
     source: `/kimo/${metadata.namespace}`,
     type: `io.kimo.instance.${kind}`,
     subject: metadata.name,
