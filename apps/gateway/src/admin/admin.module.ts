@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { BusModule } from '@kimo/bus';
 import { InstanceCacheModule, TemplateCacheModule } from '@kimo/caches';
+import { ChecksModule } from '../checks/checks.module';
 import { InstancesModule } from '../instances/instances.module';
 import { TemplatesModule } from '../templates/templates.module';
 import { AdminTemplatesService } from './admin-templates.service';
@@ -8,7 +9,7 @@ import { AdminController } from './admin.controller';
 import { BulkResetService } from './bulk-reset.service';
 
 @Module({
-  imports: [BusModule, InstanceCacheModule, TemplateCacheModule, TemplatesModule, InstancesModule],
+  imports: [BusModule, InstanceCacheModule, TemplateCacheModule, TemplatesModule, InstancesModule, ChecksModule],
   controllers: [AdminController],
   providers: [AdminTemplatesService, BulkResetService],
 })
