@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { JetStreamProvisionerModule } from '@kimo/bus';
 import { ActivityModule } from './activity/activity.module';
 import { AuthModule } from './auth/auth.module';
+import { BackupModule } from './backup/backup.module';
 import { DeliveryModule } from './delivery/delivery.module';
 import { EventsModule } from './events/events.module';
 import { FlagsModule } from './flags/flags.module';
@@ -15,6 +16,7 @@ import { RecordingsModule } from './recordings/recordings.module';
     JetStreamProvisionerModule,
     ActivityModule,
     AuthModule,
+    BackupModule,
     DeliveryModule,
     EventsModule,
     FlagsModule,
