@@ -2,8 +2,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { type ClusterOptions, type ProgressListener, waitFor } from '@kimo/cluster';
 import type { KubeObject } from '@kimo/crd';
 import { collectionPath, TEMPLATES } from '@kimo/kube';
-import { type Stack, startStack } from '@kimo/stack';
-import { scratchDir, WebhookReceiver, World } from '@kimo/testing';
+import { type Settings, type Stack, startStack } from '@kimo/stack';
+import { scratchDir, type TemplateOverrides, WebhookReceiver, World } from '@kimo/testing';
 import { type ApiCall, startApiCallMeter } from './audit-log';
 import { startCpuMeter } from './process-usage';
 
@@ -27,6 +27,7 @@ export class BenchEnvironment extends World {
     nodes: ClusterOptions['nodes'],
     log: ProgressListener,
     work: (env: BenchEnvironment) => Promise<T>,
+    settings: Settings = {},
   ): Promise<T> {
     const webhook = await WebhookReceiver.start();
     const inheritedEnv = Object.entries(process.env).filter(([name]) => /^(KIMO_|NODE_OPTIONS$)/.test(name));
@@ -38,6 +39,7 @@ export class BenchEnvironment extends World {
         cluster: { auditLog: true, ...(nodes === 'simulated' && LARGE_CLUSTER_OPTIONS) },
         env: {
           ...Object.fromEntries(inheritedEnv),
+          ...settings,
           KIMO_WEBHOOK_URL: webhook.url,
           KIMO_WEBHOOK_SECRET: webhook.secret,
         },
@@ -60,15 +62,14 @@ export class BenchEnvironment extends World {
   }
 
   /** Creates a template whose instances each have their own flag and do not expire during the run. */
-  async createTemplate(name: string, poolSize = 0): Promise<void> {
+  async createTemplate(name: string, overrides: TemplateOverrides = {}): Promise<void> {
     await this.template(name, {
       ttl: '12h',
       flagMode: 'perInstance',
       flagSecretRef: { name: 'flag' },
       container: { flag: { env: 'FLAG' } },
-      pool: { size: poolSize },
+      ...overrides,
     });
-    await this.waitForPoolSize(name, poolSize);
   }
 
   async resizePool(name: string, size: number): Promise<void> {

@@ -7,7 +7,8 @@ export interface HttpResponse {
 }
 
 const TIMEOUT_MS = 180_000;
-const ATTEMPT_TIMEOUT_MS = 2_000;
+// Longer than the router holds a connection while an instance wakes.
+const ATTEMPT_TIMEOUT_MS = 5_000;
 
 /** The idle timeout is shorter than the server's, so that no request is sent on a connection that is closing. */
 export const keepAliveAgent = new Agent({ keepAlive: true, timeout: 30_000 });
@@ -29,11 +30,15 @@ export function sendRequest(url: string, options: RequestOptions, body?: string)
 /**
  * Polls until the demo challenge answers. Attempts overlap, so that a dropped packet does not delay the next attempt.
  */
-export async function waitForFirstResponse(url: string, intervalMs: number): Promise<void> {
+export async function waitForFirstResponse(
+  url: string,
+  intervalMs: number,
+  headers?: RequestOptions['headers'],
+): Promise<void> {
   let onAnswer: (answered: true) => void = () => undefined;
   const answer = new Promise<true>((resolve) => (onAnswer = resolve));
   for (const deadline = performance.now() + TIMEOUT_MS; performance.now() < deadline;) {
-    sendRequest(url, { agent: false, signal: AbortSignal.timeout(ATTEMPT_TIMEOUT_MS) }).then(
+    sendRequest(url, { headers, agent: false, signal: AbortSignal.timeout(ATTEMPT_TIMEOUT_MS) }).then(
       ({ body }) => body.includes('KIMO demo challenge') && onAnswer(true),
       () => undefined,
     );

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 
-const SCENARIOS = ['start', 'burst', 'writes', 'reads', 'rush', 'scale'] as const;
+const SCENARIOS = ['start', 'burst', 'router-start', 'router-burst', 'writes', 'reads', 'rush', 'scale'] as const;
 export type Scenario = (typeof SCENARIOS)[number];
 
 const NUMERIC_OPTIONS = {
@@ -36,7 +36,7 @@ function parseScenarios(text: string): Scenario[] {
 
 export function createBenchCommand(): Command {
   const command = new Command('npm run bench --')
-    .description('Measure KIMO beside bare Kubernetes, on clusters of its own. Linux only; start and burst need root.')
+    .description('Measure KIMO beside bare Kubernetes, on clusters of its own. Linux only; real pods need root.')
     .option('--only <names>', 'scenarios, with commas between', parseScenarios, [...SCENARIOS])
     .option('--out <file>', 'where the JSON goes', '.kimo/bench.json');
   for (const [name, [size, description]] of Object.entries(NUMERIC_OPTIONS))

@@ -7,6 +7,7 @@ import { measureClaimBurst } from './scenarios/claim-burst';
 import { growTo } from './scenarios/latency-at-scale';
 import { measureReads } from './scenarios/reads';
 import { measureColdBurst, measureSingleStarts } from './scenarios/real-starts';
+import { measureRouterStarts } from './scenarios/router-starts';
 import { measureLargeScale, measureSmallScale } from './scenarios/scale';
 import { measureIdleCalls, measureWrites } from './scenarios/writes';
 
@@ -25,8 +26,17 @@ export async function runScenarios(options: BenchOptions, rows: ResultRow[], log
     await BenchEnvironment.use('real', log, async (env) => {
       const context = await prepareContext(env, options);
       await measure('start', () => measureSingleStarts(context));
-      await measure('burst', () => measureColdBurst(context));
+      await measure('burst', () => measureColdBurst(context, { title: 'Cold start', maxRatio: 1.1 }));
     });
+
+  if (wants('router-start', 'router-burst')) {
+    const measureThroughRouter = async (env: BenchEnvironment): Promise<void> => {
+      const context = await prepareContext(env, options);
+      await measure('router-start', () => measureRouterStarts(context));
+      await measure('router-burst', () => measureColdBurst(context, { title: 'Router: cold start', maxRatio: 1 }));
+    };
+    await BenchEnvironment.use('real', log, measureThroughRouter, { KIMO_EXPOSURE: 'router' });
+  }
 
   // These scenarios share one cluster, and each scenario's instances stay for the scenarios after it.
   if (wants('writes', 'reads', 'rush', 'scale'))

@@ -13,6 +13,11 @@ export function sum(samples: readonly number[]): number {
   return samples.reduce((total, sample) => total + sample, 0);
 }
 
+export function mean(samples: readonly number[]): number {
+  if (samples.length === 0) throw new Error('Nothing was measured.');
+  return sum(samples) / samples.length;
+}
+
 export function countOccurrences(names: readonly string[]): Record<string, number> {
   const counts: Record<string, number> = {};
   for (const name of names) counts[name] = (counts[name] ?? 0) + 1;

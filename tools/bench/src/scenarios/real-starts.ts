@@ -1,47 +1,23 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import { type BenchContext, COLD_TEMPLATE, countClaimedSpares, WARM_TEMPLATE } from '../context';
-import { waitForFirstResponse } from '../http';
+import { type BenchContext, COLD_TEMPLATE, WARM_TEMPLATE } from '../context';
 import type { ResultRow } from '../report';
 import { median, percentile } from '../statistics';
-import { measureMs, runInterleaved, runTimes } from '../timing';
+import { runInterleaved, runTimes } from '../timing';
+import { cleanUp, POLL_MS, timeBareStart, timeKimoStart, timeWarmStarts, waitForKubeProxy } from './start-timing';
 
-// Concurrent starts are polled more slowly, because fast polling would take CPU from the pods.
-const POLL_MS = { alone: 10, together: 100 };
-
-/**
- * kube-proxy syncs at most once a second. The wait outlasts that timer, and its jitter keeps starts out of step with
- * it.
- */
-const waitForKubeProxy = (): Promise<void> => delay(1_200 + Math.random() * 500);
-
-async function timeKimoStart({ teams }: BenchContext, template: string, pollMs: number): Promise<number> {
-  const player = await teams.newPlayer();
-  return measureMs(async () =>
-    waitForFirstResponse((await teams.start(player, template)).endpoints[0]?.url ?? '', pollMs),
-  );
-}
-
-function timeBareStart({ bare }: BenchContext, pollMs: number): Promise<number> {
-  return measureMs(async () => waitForFirstResponse((await bare.create()).url, pollMs));
-}
-
-async function cleanUp({ env, teams, bare }: BenchContext, spares: number): Promise<void> {
-  await Promise.all([teams.stopAllButOldest(1), bare.removeAll()]);
-  await env.waitForPoolSize(WARM_TEMPLATE, spares);
-  await env.waitUntil(
-    'the pods to go',
-    async () => (await env.pods.list({ metadataOnly: true })).length === 1 + spares,
-  );
-}
-
-function coldStartRow(measure: string, kimo: number[], bare: number[], extraDetail: object = {}): ResultRow {
+function coldStartRow(
+  measure: string,
+  kimo: number[],
+  bare: number[],
+  maxRatio: number,
+  extraDetail: object = {},
+): ResultRow {
   return {
     measure,
     nodes: 'real',
     unit: 'ms',
     kimo: median(kimo),
     baseline: { value: median(bare), of: 'bare' },
-    target: { text: 'at most 1.10x', met: median(kimo) <= 1.1 * median(bare) },
+    target: { text: `at most ${maxRatio.toFixed(2)}x`, met: median(kimo) <= maxRatio * median(bare) },
     detail: { kimo, bare, ...extraDetail },
   };
 }
@@ -50,21 +26,14 @@ function coldStartRow(measure: string, kimo: number[], bare: number[], extraDeta
  * Times one start at a time, from the request to the challenge's first response. The pool refills during warm starts.
  */
 export async function measureSingleStarts(context: BenchContext): Promise<ResultRow[]> {
-  const { env, teams, options } = context;
+  const { env, options } = context;
   await env.resizePool(WARM_TEMPLATE, options.claims);
   await env.waitForPoolSize(WARM_TEMPLATE, options.claims);
   const alone = (task: () => Promise<number>) => async () => [await waitForKubeProxy().then(task)];
   const results = await runInterleaved(options.samples, {
     bare: alone(() => timeBareStart(context, POLL_MS.alone)),
     cold: alone(() => timeKimoStart(context, COLD_TEMPLATE, POLL_MS.alone)),
-    warm: async () => {
-      const times = await runTimes(options.claims, 1, () => timeKimoStart(context, WARM_TEMPLATE, POLL_MS.alone));
-      const names = teams.started.slice(-options.claims).map(({ view }) => view.name);
-      if ((await countClaimedSpares(context, names)) < names.length)
-        throw new Error('A start passed over a full pool.');
-      await cleanUp(context, options.claims);
-      return times;
-    },
+    warm: () => timeWarmStarts(context),
   });
   await env.resizePool(WARM_TEMPLATE, 0);
   await cleanUp(context, 0);
@@ -86,11 +55,14 @@ export async function measureSingleStarts(context: BenchContext): Promise<Result
       baseline: { value: percentile(bare, 99), of: 'bare' },
       target: { text: 'at most 250 ms', met: percentile(warm, 99) <= 250 },
     },
-    coldStartRow('Cold start alone, median', cold, bare),
+    coldStartRow('Cold start alone, median', cold, bare, 1.1),
   ];
 }
 
-export async function measureColdBurst(context: BenchContext): Promise<ResultRow[]> {
+export async function measureColdBurst(
+  context: BenchContext,
+  { title, maxRatio }: { title: string; maxRatio: number },
+): Promise<ResultRow[]> {
   const { burst: size, rounds } = context.options;
   const together = (task: () => Promise<number>) => async () => {
     await waitForKubeProxy();
@@ -105,5 +77,5 @@ export async function measureColdBurst(context: BenchContext): Promise<ResultRow
   });
   const timesOf = (results: typeof kimo): number[] => results.flatMap(({ times }) => times);
   const cpuSeconds = { kimo: kimo.map((result) => result.cpuSeconds), bare: bare.map((result) => result.cpuSeconds) };
-  return [coldStartRow(`Cold start, ${size} at once, median`, timesOf(kimo), timesOf(bare), { cpuSeconds })];
+  return [coldStartRow(`${title}, ${size} at once, median`, timesOf(kimo), timesOf(bare), maxRatio, { cpuSeconds })];
 }

@@ -41,7 +41,7 @@ export async function measureRestarts({ env, teams }: BenchContext): Promise<Res
       nodes: 'simulated',
       unit: 'ms',
       kimo: slowest,
-      target: { text: 'at most 10,000 ms', met: slowest <= 10_000 },
+      target: { text: 'at most 5,000 ms', met: slowest <= 5_000 },
       detail: servedAfterMs,
     },
     {

@@ -44,8 +44,9 @@ export async function measureWrites({ env, teams, bare, options: { samples } }: 
   const isRefill = ({ name }: ApiCall): boolean =>
     name.startsWith(`${WARM_TEMPLATE}-`) && !warm.names.some((claimed) => name.startsWith(claimed));
   const claims = warm.calls.filter((call) => !isRefill(call));
+  const coldRow = writesPerStartRow('API writes for a cold start', cold.calls, samples);
   return [
-    { ...writesPerStartRow('API writes for a cold start', cold.calls, samples), baseline },
+    { ...coldRow, baseline, target: { text: 'at most 8', met: coldRow.kimo <= 8 } },
     writesPerStartRow('API writes for a claim', claims, samples),
     writesPerStartRow('API writes for its replacement', warm.calls.filter(isRefill), samples),
   ];
