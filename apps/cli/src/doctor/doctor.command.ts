@@ -27,6 +27,7 @@ import { canaryChecks } from './canary-checks';
 import { type CheckResult, checkResult, type CheckStatus, resultFromProblems } from './check-result';
 import { checkControllers, checkCrds, checkDeployments, checkSets, checkTemplates } from './cluster-checks';
 import { checkGatewayHealth, checkSignIn, checkUndeliveredEvents } from './gateway-checks';
+import { checkStorageAndDelivery } from './health-issue-checks';
 import type { Install } from './install';
 import { checkNamespaces } from './namespace-check';
 import { checkQuotas } from './quota-check';
@@ -80,6 +81,11 @@ class DoctorReport {
 async function runGatewayChecks(report: DoctorReport, gatewayOptions: GatewayOptions): Promise<void> {
   const health = await checkGatewayHealth(gatewayOptions);
   for (const each of health) report.add(each);
+  if (health.some(({ name, status }) => name === 'nats' && status === 'pass'))
+    await report.run('storage', async () => {
+      for (const each of await checkStorageAndDelivery(gatewayOptions)) report.add(each);
+      return undefined;
+    });
   if (health.some(({ status }) => status !== 'pass')) return;
   await report.run('sign-in', () => checkSignIn(gatewayOptions));
   await report.run('events', () => checkUndeliveredEvents(gatewayOptions));

@@ -1,11 +1,9 @@
 import type { Principal } from '@kimo/backend';
-import type { UndeliveredEvent } from '@kimo/contracts';
+import type { HealthIssueCode, HealthView, UndeliveredEvent } from '@kimo/contracts';
 import { errorMessage } from '@kimo/primitives';
 import { formatCount } from '../command-line/output';
 import { createGatewayClient, type GatewayOptions } from '../gateway/gateway-options';
 import { type CheckResult, checkResult, resultFromProblems } from './check-result';
-
-type Health = Partial<Record<'cluster' | 'bus' | 'backend', boolean>>;
 
 function passOrFail(
   name: string,
@@ -27,20 +25,34 @@ export async function checkGatewayHealth({ url }: GatewayOptions): Promise<Check
   const gateway = createGatewayClient(url);
   try {
     const { status, body } = await gateway.send('GET', '/health');
-    const checks = (body as { checks?: Health } | undefined)?.checks;
+    const { checks, issues = [] } = (body ?? {}) as Partial<HealthView>;
+    const since = (...codes: HealthIssueCode[]): string => {
+      const issue = issues.find(({ code }) => codes.includes(code));
+      return issue ? `, since ${issue.since}` : '';
+    };
     if (!checks)
       return [
         checkResult('gateway', 'fail', `${gateway.url} answered ${status}, and not as KIMO's gateway does`),
         ...skipped,
       ];
     return [
-      passOrFail('gateway', checks.cluster, `it answers at ${gateway.url}`, 'it answers, but cannot reach Kubernetes'),
-      passOrFail('nats', checks.bus, 'the gateway is connected', 'the gateway is not connected to NATS'),
+      passOrFail(
+        'gateway',
+        checks.cluster,
+        `it answers at ${gateway.url}`,
+        `it answers, but cannot reach Kubernetes${since('cluster_unreachable')}`,
+      ),
+      passOrFail(
+        'nats',
+        checks.bus,
+        'the gateway is connected',
+        `the gateway is not connected to NATS${since('bus_disconnected')}`,
+      ),
       passOrFail(
         'backend',
         checks.backend,
         'it checks tokens',
-        'the backend adapter or the scoring platform does not answer',
+        `the backend adapter or the scoring platform does not answer${since('adapter_unreachable', 'sign_in_failing')}`,
       ),
     ];
   } catch (error) {

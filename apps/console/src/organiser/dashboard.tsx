@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { AppLayout } from '../layout/app-layout';
 import { useSharedFlags, useUndeliveredEvents } from './admin-resources';
+import { HealthNotices } from './health-notices';
 import { InstancesPage } from './instances/instances-page';
 import { ManageDialogProvider } from './instances/manage-dialog';
 import { OverviewPage } from './overview/overview-page';
@@ -38,6 +39,7 @@ export function Dashboard(): ReactNode {
   );
   return (
     <AppLayout nav={nav}>
+      <HealthNotices />
       <ManageDialogProvider key={`${page}?${query}`}>
         <current.Page />
       </ManageDialogProvider>

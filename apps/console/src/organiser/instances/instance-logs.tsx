@@ -18,7 +18,7 @@ export function InstanceLogs({ name }: { name: string }): ReactNode {
           items.length === 0 ? (
             <EmptyState>No container has run.</EmptyState>
           ) : (
-            items.map(({ container, text }) => <LogFigure key={container} caption={container} text={text} />)
+            items.map(({ container, text }, index) => <LogFigure key={index} caption={container} text={text} />)
           )
         }
       </ResourceLoader>
