@@ -32,6 +32,7 @@ import type { Install } from './install';
 import { checkNamespaces } from './namespace-check';
 import { checkQuotas } from './quota-check';
 import { checkRoutedInstances } from './router-check';
+import { checkSolvers } from './solver-check';
 
 interface Options extends ClusterOptions, GatewayOptions, JsonOption {
   readonly systemNamespace: string;
@@ -136,6 +137,7 @@ async function runAllChecks(report: DoctorReport, install: Install, server: stri
     await report.run('templates', () => checkTemplates(install, report.signal));
     await report.run('sets', () => checkSets(install));
     await report.run('router', () => checkRoutedInstances(install));
+    await report.run('solvers', () => checkSolvers(install));
     await report.run('namespaces', () => checkNamespaces(install));
     await report.run('quotas', () => checkQuotas(install, options.teams));
   }

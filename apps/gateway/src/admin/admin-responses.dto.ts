@@ -9,6 +9,7 @@ import type {
   SharedFlag,
   UndeliveredEvent,
 } from '@kimo/contracts';
+import { CheckDto } from '../checks/check.dto';
 import { InstanceDto } from '../instances/instance.dto';
 import { arrayOf, INTEGER, nullable, objectProperty, objectSchema, STRING, TIME } from '../openapi/property-schemas';
 import { TemplateDto } from '../templates/template.dto';
@@ -27,6 +28,7 @@ export class AdminTemplateDto extends TemplateDto implements AdminTemplateView {
   @ApiProperty(INTEGER) poolSize!: number;
   @ApiProperty(INTEGER) readySpares!: number;
   @ApiProperty({ enum: ['static', 'perInstance'] }) flagMode!: AdminTemplateView['flagMode'];
+  @ApiProperty(nullable({ type: CheckDto })) check?: AdminTemplateView['check'];
 }
 
 @ApiSchema({ name: 'Activity' })
