@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { DataPathModule } from './data-path.module';
 
-@Module({})
+@Module({ imports: [DataPathModule] })
 export class RouterModule {}

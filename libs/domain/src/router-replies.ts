@@ -5,3 +5,8 @@ export function isRouterError(status: number, body: string): boolean {
   if (status === 404) return /^(404 page not found\n)?$|<center>nginx<\/center>|default backend/.test(body);
   return status === 502 || status === 503 || status === 504;
 }
+
+/** What KIMO's router writes on its TCP port. */
+export const ROUTER_TICKET_PROMPT = 'Ticket: ';
+export const ROUTER_TICKET_UNKNOWN = 'No running instance has this ticket.\n';
+export const ROUTER_TICKET_UNAVAILABLE = 'The instance is not answering, or has too many connections.\n';

@@ -33,6 +33,8 @@ export class Informer<T extends KubeObject> {
   watching = false;
   /** When a list or a watch last failed, or else when the informer was created. */
   uninterruptedSince: number;
+  /** The resourceVersion up to which the list and the watch have reported every change. */
+  watchedVersion = '0';
 
   private readonly now: () => number;
   private readonly store: Store<T>;
@@ -40,8 +42,6 @@ export class Informer<T extends KubeObject> {
   /** When the API server last answered. */
   private lastContact: number;
   private markSynced: () => void = () => undefined;
-  /** The resourceVersion up to which the list and the watch have reported every change. */
-  private watchedVersion = '0';
 
   constructor(
     readonly api: ResourceClient<T>,
@@ -113,7 +113,7 @@ export class Informer<T extends KubeObject> {
 
   protected evict(object: T): void {
     const cached = this.store.get(this.keyOf(object));
-    if (cached?.metadata.uid === object.metadata.uid) this.applyIfNewer(cached, true);
+    if (cached?.metadata.uid === object.metadata.uid) this.storeAndNotify(this.keyOf(cached), cached, true);
   }
 
   private async relist(signal: AbortSignal): Promise<void> {

@@ -52,10 +52,15 @@ async function start({
   const app = await createApp(root, { logger: logger.forNest(), abortOnError: false });
   health.phase = 'serving';
   logger.info('started', { replica: config.replica });
-  shutDownOnSignal(app, health, logger);
+  shutDownOnSignal(app, health, logger, SHUTDOWN_DEADLINE_MS + config.drainTimeoutMs);
 }
 
-function shutDownOnSignal(app: INestApplicationContext, health: HealthChecks, logger: Logger): void {
+function shutDownOnSignal(
+  app: INestApplicationContext,
+  health: HealthChecks,
+  logger: Logger,
+  deadlineMs: number,
+): void {
   const fail = (error: unknown): never => {
     logger.error(`cannot stop cleanly: ${errorMessage(error)}`);
     process.exit(1);
@@ -63,7 +68,7 @@ function shutDownOnSignal(app: INestApplicationContext, health: HealthChecks, lo
   const shutDown = (): void => {
     if (health.phase === 'stopping') return;
     health.phase = 'stopping';
-    setTimeout(fail, SHUTDOWN_DEADLINE_MS, 'work in progress did not end in time');
+    setTimeout(fail, deadlineMs, 'work in progress did not end in time');
     app.close().then(() => {
       logger.info('stopped');
       process.exit(0);

@@ -19,6 +19,8 @@ export class ServiceConfig {
   readonly listenHost: string;
   readonly opsPort: number;
   readonly logLevel: string;
+  /** How long a stopping service waits for players' connections to end. It is added to the deadline of the shutdown. */
+  readonly drainTimeoutMs: number = 0;
   /** Absent in a pod, which uses its ServiceAccount. */
   readonly kubeconfig?: string;
 
