@@ -1,3 +1,4 @@
+import { BusConfig } from '@kimo/bus';
 import { CIDR_HINT, isCidr } from '@kimo/domain';
 import { type EnvReader, missingSetting, ServiceConfig } from '@kimo/service';
 
@@ -5,6 +6,7 @@ import { type EnvReader, missingSetting, ServiceConfig } from '@kimo/service';
 export type ListenerName = 'http' | 'https' | 'tcp';
 
 export class RouterConfig extends ServiceConfig {
+  readonly bus: BusConfig;
   readonly listenPorts: Readonly<Record<ListenerName, number>>;
   readonly certificateFiles?: { readonly cert: string; readonly key: string };
   /** The ranges whose PROXY protocol headers are believed. */
@@ -15,6 +17,7 @@ export class RouterConfig extends ServiceConfig {
 
   constructor(service: string, env: EnvReader) {
     super(service, env);
+    this.bus = new BusConfig(env);
     this.listenPorts = {
       http: env.port('KIMO_ROUTER_HTTP_PORT') ?? 8080,
       https: env.port('KIMO_ROUTER_HTTPS_PORT') ?? 8443,

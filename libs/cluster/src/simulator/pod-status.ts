@@ -4,6 +4,9 @@ import { NODE_ADDRESS } from './simulated-nodes';
 /** While a pod has this annotation with the value `false`, the simulator reports it as not ready. */
 export const SIMULATED_READY_ANNOTATION = 'simulated.kimo.io/ready';
 
+/** A pod with this annotation gets its value as its address, such as a loopback address on which a test listens. */
+export const SIMULATED_ADDRESS_ANNOTATION = 'simulated.kimo.io/address';
+
 type PodStatus = NonNullable<Pod['status']>;
 type Container = NonNullable<Pod['spec']>['containers'][number];
 type ContainerStatus = NonNullable<PodStatus['containerStatuses']>[number];
@@ -13,7 +16,8 @@ const hasMissingImage = ({ image = '' }: Container): boolean => image.includes('
 /**
  * The status that a kubelet would report. For a pod that already has this status, the result equals the pod's status.
  */
-export function simulatedStatus(pod: Pod, address: string, now: string): PodStatus {
+export function simulatedStatus(pod: Pod, allocatedAddress: string, now: string): PodStatus {
+  const address = pod.metadata.annotations?.[SIMULATED_ADDRESS_ANNOTATION] ?? allocatedAddress;
   const { containers = [], initContainers = [] } = pod.spec ?? {};
   const startTime = pod.status?.startTime ?? now;
   const healthy = pod.metadata.annotations?.[SIMULATED_READY_ANNOTATION] !== 'false';
