@@ -1,0 +1,134 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type Socket } from 'node:net';
+import { SIMULATED_ADDRESS_ANNOTATION, SIMULATED_READY_ANNOTATION } from '@kimo/cluster';
+import type { ChallengeInstance, InstanceSpec, InstanceStatus, Protocol } from '@kimo/crd';
+import { LABELS } from '@kimo/domain';
+import type { Pod } from '@kimo/kube';
+import type { World } from './world';
+
+export const LOOPBACK_DOMAIN = 'kimo.localhost';
+
+export interface LoopbackInstance {
+  readonly name: string;
+  readonly uid: string;
+  readonly httpHost: string;
+  readonly tlsHost: string;
+  readonly ticket: string;
+  readonly serviceAddress: string;
+}
+
+export interface LoopbackInstanceOptions {
+  /** Default: an instance that a team owns. */
+  readonly spec?: Partial<InstanceSpec>;
+  readonly isSpare?: boolean;
+  readonly startTimeout?: string;
+}
+
+export interface LoopbackPodOptions {
+  readonly reset?: number;
+  readonly isReady?: boolean;
+  /** Keeps the pod in the API server after its deletion has begun. */
+  readonly hasFinalizer?: boolean;
+}
+
+/**
+ * Instances for the router to route to, on simulated nodes with no controller running. Their pods and Services have
+ * addresses in 127.0.0.0/8, where the caller listens in their place, always on `containerPort`.
+ */
+export class LoopbackInstances {
+  private addresses = 0;
+
+  constructor(
+    private readonly world: World,
+    readonly containerPort: number,
+  ) {}
+
+  newAddress(): string {
+    const number = this.addresses++;
+    return `127.77.${Math.floor(number / 250)}.${(number % 250) + 1}`;
+  }
+
+  /** Creates a Running instance with an http, a tls and a tcp port, and no pod. */
+  async create({ spec, isSpare, startTimeout = '2m' }: LoopbackInstanceOptions = {}): Promise<LoopbackInstance> {
+    const id = randomBytes(12).toString('hex');
+    const [name, serviceAddress] = [`routed-${id}`, this.newAddress()];
+    const names = { httpHost: `http-${id}.${LOOPBACK_DOMAIN}`, tlsHost: `tls-${id}.${LOOPBACK_DOMAIN}`, ticket: id };
+    const hosts: [Protocol, string][] = [
+      ['http', names.httpHost],
+      ['tls', names.tlsHost],
+      ['tcp', LOOPBACK_DOMAIN],
+    ];
+    const created = await this.world.instances.create({
+      metadata: { name, labels: isSpare ? { [LABELS.spare]: 'true' } : {} },
+      spec: { templateRef: 'routed', team: isSpare ? undefined : id, ...spec },
+    });
+    const status: InstanceStatus = {
+      phase: 'Running',
+      endpoints: hosts.map(([protocol, host]) => ({
+        ...{ name: protocol, protocol, host, port: 1, url: `${protocol}://${host}`, connect: host },
+        ticket: protocol === 'tcp' ? id : undefined,
+      })),
+      routing: {
+        startTimeout,
+        ports: hosts.map(([name]) => ({ name, container: 'main', containerPort: this.containerPort, serviceAddress })),
+      },
+    };
+    await this.world.instances.replaceStatus({ ...created, status });
+    return { name, uid: created.metadata.uid, serviceAddress, ...names };
+  }
+
+  /** The simulator then reports the pod as running at this address. */
+  addPod(instance: LoopbackInstance, address: string, options: LoopbackPodOptions = {}): Promise<Pod> {
+    const { reset = 0, isReady = true, hasFinalizer } = options;
+    return this.world.pods.create({
+      metadata: {
+        name: `${instance.name}-${randomBytes(3).toString('hex')}`,
+        labels: { [LABELS.instanceUid]: instance.uid, [LABELS.container]: 'main', [LABELS.reset]: String(reset) },
+        annotations: { [SIMULATED_ADDRESS_ANNOTATION]: address, [SIMULATED_READY_ANNOTATION]: String(isReady) },
+        finalizers: hasFinalizer ? ['kimo.io/test'] : [],
+      },
+      spec: {
+        nodeName: this.world.cluster.nodes[0]?.name,
+        securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
+        containers: [
+          {
+            name: 'main',
+            image: 'simulated',
+            securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
+          },
+        ],
+      },
+    });
+  }
+
+  async patchSpec({ name }: LoopbackInstance, spec: Partial<InstanceSpec>): Promise<void> {
+    await this.mergePatch(this.world.instances.pathOf({ name }), { spec });
+  }
+
+  async patchStatus({ name }: LoopbackInstance, status: ChallengeInstance['status']): Promise<void> {
+    await this.mergePatch(`${this.world.instances.pathOf({ name })}/status`, { status });
+  }
+
+  async delete({ name }: LoopbackInstance): Promise<void> {
+    await this.world.stack.client.json({ method: 'DELETE', path: this.world.instances.pathOf({ name }) });
+  }
+
+  /** Listens as a pod or a Service. Returns the function that stops, and closes every connection. */
+  async listen(address: string, onConnection: (socket: Socket) => void): Promise<() => Promise<void>> {
+    const open = new Set<Socket>();
+    const server = createServer({ allowHalfOpen: true }, (socket) => {
+      open.add(socket.on('error', () => undefined).on('close', () => open.delete(socket)));
+      onConnection(socket);
+    });
+    await once(server.listen({ host: address, port: this.containerPort, backlog: 4096 }), 'listening');
+    return async () => {
+      for (const socket of open) socket.destroy();
+      await new Promise((resolve) => server.close(resolve));
+    };
+  }
+
+  private mergePatch(path: string, body: object): Promise<unknown> {
+    return this.world.stack.client.json({ method: 'PATCH', path, body, contentType: 'application/merge-patch+json' });
+  }
+}
