@@ -18,9 +18,9 @@ export class LaggingApiProxy {
 
   /**
    * `original` is the path of a service's kubeconfig. Start a replica with `KUBECONFIG` set to the proxy's
-   * `kubeconfig`.
+   * `kubeconfig`. Without `plural`, every watch is held back. `host` is where the replica can reach the proxy.
    */
-  static async start(original: string, plural: string): Promise<LaggingApiProxy> {
+  static async start(original: string, plural?: string, host = '127.0.0.1'): Promise<LaggingApiProxy> {
     const config = JSON.parse(readFileSync(original, 'utf8')) as Kubeconfig;
     const { server: upstream, 'certificate-authority-data': authority } = config.clusters[0].cluster;
     const ca = Buffer.from(String(authority), 'base64');
@@ -30,7 +30,7 @@ export class LaggingApiProxy {
       const forwarded = request(`${upstream}${url}`, { method, headers, ca }, (reply) => {
         outgoing.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders();
         reply.on('data', (chunk) => outgoing.write(chunk)).on('close', () => outgoing.end());
-        if (!url.includes(`/${plural}?watch=true`)) return;
+        if (!url.includes(plural ? `/${plural}?watch=true` : '?watch=true')) return;
         api.watches.add(reply.on('close', () => api.watches.delete(reply)));
         if (api.held) reply.pause();
       });
@@ -38,9 +38,9 @@ export class LaggingApiProxy {
       incoming.pipe(forwarded).on('error', () => outgoing.destroy());
     });
     const port = await freePort();
-    await once(server.listen(port, '127.0.0.1'), 'listening');
+    await once(server.listen(port, host), 'listening');
     api.stop = () => server.close().closeAllConnections();
-    config.clusters[0].cluster = { server: `http://127.0.0.1:${port}`, 'insecure-skip-tls-verify': true };
+    config.clusters[0].cluster = { server: `http://${host}:${port}`, 'insecure-skip-tls-verify': true };
     writeFileSync(api.kubeconfig, JSON.stringify(config), { mode: 0o600 });
     return api;
   }
