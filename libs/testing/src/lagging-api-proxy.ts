@@ -10,8 +10,8 @@ interface Kubeconfig {
 
 /** A proxy to the API server that can hold back the watches of one resource, while every other request goes through. */
 export class LaggingApiProxy {
-  private readonly watches = new Set<IncomingMessage>();
-  private held = false;
+  private readonly watches = new Map<IncomingMessage, string>();
+  private isHeld: (url: string) => boolean = () => false;
   private stop = (): void => undefined;
 
   private constructor(readonly kubeconfig: string) {}
@@ -31,8 +31,11 @@ export class LaggingApiProxy {
         outgoing.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders();
         reply.on('data', (chunk) => outgoing.write(chunk)).on('close', () => outgoing.end());
         if (!url.includes(plural ? `/${plural}?watch=true` : '?watch=true')) return;
-        api.watches.add(reply.on('close', () => api.watches.delete(reply)));
-        if (api.held) reply.pause();
+        api.watches.set(
+          reply.on('close', () => api.watches.delete(reply)),
+          url,
+        );
+        if (api.isHeld(url)) reply.pause();
       });
       outgoing.on('close', () => outgoing.writableEnded || forwarded.destroy());
       incoming.pipe(forwarded).on('error', () => outgoing.destroy());
@@ -46,13 +49,19 @@ export class LaggingApiProxy {
   }
 
   hold(): void {
-    this.held = true;
-    for (const watch of this.watches) watch.pause();
+    this.holdOnly(() => true);
+  }
+
+  holdOnly(isHeld: (url: string) => boolean): void {
+    this.isHeld = isHeld;
+    for (const [watch, url] of this.watches) {
+      if (isHeld(url)) watch.pause();
+      else watch.resume();
+    }
   }
 
   release(): void {
-    this.held = false;
-    for (const watch of this.watches) watch.resume();
+    this.holdOnly(() => false);
   }
 
   close(): void {

@@ -46,7 +46,9 @@ export class RawConnection {
       };
       this.socket.on('data', check);
       check();
-      void this.ended.then((all) => reject(new Error(`The peer sent ${JSON.stringify(all.slice(0, 200))}, and ended.`)));
+      void this.ended.then((all) =>
+        reject(new Error(`The peer sent ${JSON.stringify(all.slice(0, 200))}, and ended.`)),
+      );
     });
   }
 }
