@@ -22,6 +22,13 @@ import type { Install } from './install';
 export const DOCTOR_LABEL = 'kimo.io/doctor';
 export const NOT_CANARIES = { labelSelector: `!${DOCTOR_LABEL}` };
 /** In the order of removal. The set goes last, because it hides the templates from players. */
+const NAME_PREFIX = 'kimo-doctor-';
+
+/** For where there are no labels, such as in an event. */
+export function isCanaryName(name: string): boolean {
+  return name.startsWith(NAME_PREFIX);
+}
+
 const CREATED_RESOURCES: readonly ResourceType<KubeObject>[] = [INSTANCES, PODS, NETWORK_POLICIES, TEMPLATES, SETS];
 const DEFAULT_KUBELET_PORT = 10_250;
 const CLEAN_UP_TIMEOUT_MS = 90_000;
@@ -39,7 +46,7 @@ const isStuck = ({ status }: ChallengeInstance): boolean =>
  * clean-up cannot miss an object that is still being created.
  */
 export class Canaries {
-  readonly runName = `kimo-doctor-${randomBytes(3).toString('hex')}`;
+  readonly runName = `${NAME_PREFIX}${randomBytes(3).toString('hex')}`;
   private readonly instanceNames = ROLES.map((role) => `${this.runName}-${role}`);
   private set?: KubeObject;
 
