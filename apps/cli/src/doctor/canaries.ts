@@ -21,7 +21,6 @@ import type { Install } from './install';
 /** Labels every object that a run of the doctor creates. The value is the run's name. */
 export const DOCTOR_LABEL = 'kimo.io/doctor';
 export const NOT_CANARIES = { labelSelector: `!${DOCTOR_LABEL}` };
-/** In the order of removal. The set goes last, because it hides the templates from players. */
 const NAME_PREFIX = 'kimo-doctor-';
 
 /** For where there are no labels, such as in an event. */
@@ -29,6 +28,7 @@ export function isCanaryName(name: string): boolean {
   return name.startsWith(NAME_PREFIX);
 }
 
+/** In the order of removal. The set goes last, because it hides the templates from players. */
 const CREATED_RESOURCES: readonly ResourceType<KubeObject>[] = [INSTANCES, PODS, NETWORK_POLICIES, TEMPLATES, SETS];
 const DEFAULT_KUBELET_PORT = 10_250;
 const CLEAN_UP_TIMEOUT_MS = 90_000;

@@ -1,5 +1,6 @@
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
+import { isRouterError } from '@kimo/domain';
 
 export interface ProbeTarget {
   readonly address: string;
@@ -20,13 +21,11 @@ const REPLY_TIMEOUT_MS = 1_000;
 const SILENCE_MS = 300;
 const MAX_REPLY_BYTES = 2_048;
 
-/** The replies of Traefik, nginx, HAProxy and Envoy for a host that they do not know, or cannot reach. */
+/** Whether a raw HTTP reply is the ingress controller's own, for a host that it does not know or cannot reach. */
 export function isIngressErrorReply(reply: string): boolean {
-  const status = /^HTTP\/1\.[01] (\d{3})/.exec(reply)?.[1];
-  // The Gateway API prescribes a 500 for a route whose Service the controller has not seen yet.
-  if (status === '500') return /\r\n\r\n(Internal Server Error\n?)?$/.test(reply);
-  if (status === '404') return /\r\n\r\n(404 page not found\n)?$|<center>nginx<\/center>|default backend/.test(reply);
-  return status === '502' || status === '503' || status === '504';
+  const [, status, body] = /^HTTP\/1\.[01] (\d{3})(?:.*?\r\n\r\n(.*))?/s.exec(reply) ?? [];
+  // A reply that ends within its head has no body to judge, which is not the same as an empty body.
+  return isRouterError(Number(status), body ?? reply);
 }
 
 function openSocket({ address, port, routed }: ProbeTarget): Socket {
