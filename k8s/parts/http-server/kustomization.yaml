@@ -3,7 +3,7 @@ apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:
   - target: { kind: Deployment }
-    # Routers go on sending to a pod for a moment after it is told to stop.
+    # Ingress controllers go on sending to a pod for a moment after it is told to stop.
     patch: |
       - { op: add, path: /spec/template/spec/containers/0/lifecycle, value: { preStop: { sleep: { seconds: 5 } } } }
   - target: { kind: NetworkPolicy }

@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { waitFor } from '@kimo/cluster';
 import { KubeClient } from '@kimo/kube';
 import {
+  ALL_SERVICES,
   applyManifests,
   crdManifests,
   exampleManifests,
@@ -14,7 +15,6 @@ import {
   provisionCluster,
   type Secrets,
   secretSettings,
-  SERVICES,
   type Settings,
   formatStartupBanner,
 } from '@kimo/stack';
@@ -56,7 +56,7 @@ export async function bootstrap(
 
   await applyManifests(client, crdManifests());
   const kubeconfigs = await provisionCluster(client, cluster, settings);
-  for (const service of SERVICES) {
+  for (const service of ALL_SERVICES) {
     const env = {
       KUBECONFIG: write(`${service}.kubeconfig`, kubeconfigs[service]),
       ...secretSettings(secrets, service),

@@ -1,8 +1,9 @@
-import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Cluster, ensurePrograms, GATEWAY_API_CRDS, packageRoot, run, startCluster } from '@kimo/cluster';
 import type { ConfigMap, Deployment, Pod } from '@kimo/kube';
 import {
+  ALL_SERVICES,
   exampleManifests,
   type Kubectl,
   kubectlOf,
@@ -33,18 +34,19 @@ interface ComposeService {
   command: string[];
   environment?: Record<string, string>;
   image?: string;
+  network_mode?: string;
   ports?: { host_ip: string }[];
 }
 
 /** The services as Compose resolves them, in a copy of the project's files that has this kimo.env, or has none. */
-async function composeServices(kimoEnv?: string): Promise<Record<string, ComposeService>> {
+async function composeServices(kimoEnv?: string, ...flags: string[]): Promise<Record<string, ComposeService>> {
   const cwd = join(dir, 'compose');
   rmSync(cwd, { recursive: true, force: true });
   for (const path of ['docker-compose.yml', 'tools/compose'])
     cpSync(join(packageRoot(), path), join(cwd, path), { recursive: true });
   if (kimoEnv) writeFileSync(join(cwd, 'kimo.env'), kimoEnv);
   const env = { PATH: await ensurePrograms(['docker-compose']), HOME: dir };
-  return JSON.parse(await run(['docker-compose', 'config', '--format=json'], { cwd, env })).services;
+  return JSON.parse(await run(['docker-compose', ...flags, 'config', '--format=json'], { cwd, env })).services;
 }
 
 /** Pod Security only warns about a Deployment, so warnings count as errors here. */
@@ -68,7 +70,7 @@ afterAll(async () => {
   rmSync(dir, { recursive: true, force: true });
 });
 
-it.each(SERVICES)('the base of %s is whole, and holds nothing of the others', async (service) => {
+it.each(ALL_SERVICES)('the base of %s is whole, and holds nothing of the others', async (service) => {
   const manifests = await render(k8s(`base/${service}`));
   for (const kind of ['ServiceAccount', 'Deployment', 'PodDisruptionBudget', 'NetworkPolicy']) {
     expect(namesOf(manifests, kind)).toEqual([service]);
@@ -104,6 +106,20 @@ it('external-nats leaves NATS out, and its address to the settings', async () =>
   const manifests = await production('external-nats');
   expect(manifests.filter(({ metadata }) => metadata.name.startsWith('nats'))).toEqual([]);
   expect(JSON.stringify(manifests)).not.toContain('KIMO_NATS_URL');
+});
+
+it('only the component router adds the router, and it gives NATS the password that the router has', async () => {
+  expect(namesOf(await production(), 'Deployment')).not.toContain('router');
+  const manifests = await production('router');
+  expect(find<ConfigMap>(manifests, 'ConfigMap', 'kimo-settings').data?.KIMO_EXPOSURE).toBe('router');
+  expect(find<Deployment>(manifests, 'Deployment', 'router').spec?.replicas).toBe(2);
+  const { env = [] } = find<Deployment>(manifests, 'StatefulSet', 'nats').spec?.template.spec?.containers[0] ?? {};
+  // A variable can refer only to those before it.
+  expect(env.filter(({ name }) => name.startsWith('ROUTER'))).toEqual([
+    { name: 'ROUTER', valueFrom: { secretKeyRef: { name: 'router', key: 'KIMO_NATS_PASSWORD' } } },
+    { name: 'ROUTER_PASSWORD', value: "'$(ROUTER)'" },
+  ]);
+  expect(JSON.stringify(await production('router', 'external-nats'))).not.toContain('KIMO_NATS_URL');
 });
 
 it.each(['exceptions', 'privileged-exceptions'])('%s relaxes Pod Security as far as its list needs', async (name) => {
@@ -155,6 +171,22 @@ it(
         KIMO_PUBLIC_HOST: 'ctf.example',
         KIMO_WAIT_FOR_FENCE: 'false',
       });
+    }
+  },
+  START_TIMEOUT_MS,
+);
+
+it(
+  "Compose runs the router only on request, in the node's network and on published ports",
+  async () => {
+    expect((await composeServices()).router).toBeUndefined();
+    const settings = readFileSync(join(packageRoot(), 'tools/compose/router.env'), 'utf8');
+    const { router, k3s } = await composeServices(settings, '--profile=router');
+    expect(router).toMatchObject({ network_mode: 'service:k3s', environment: { KIMO_EXPOSURE: 'router' } });
+    for (const name of ['HTTP', 'HTTPS', 'TCP']) {
+      const published = router?.environment?.[`KIMO_${name}_PORT`];
+      const target = Number(router?.environment?.[`KIMO_ROUTER_${name}_PORT`]);
+      expect(k3s?.ports).toContainEqual(expect.objectContaining({ published, target }));
     }
   },
   START_TIMEOUT_MS,
