@@ -7,3 +7,4 @@ export { startsAboveCap, parallelStarts } from './scenarios/races';
 export { soak } from './scenarios/soak';
 export { takeover } from './scenarios/takeover';
 export { CHAOS_STACK } from './stack-settings';
+export { ADDRESS_REUSE_STACK, addressReuse } from './scenarios/address-reuse';

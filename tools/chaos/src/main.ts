@@ -3,10 +3,11 @@ import { cpSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command, InvalidArgumentError, Option } from 'commander';
-import { type Stack, startStack } from '@kimo/stack';
+import { type Stack, type StackSettings, startStack } from '@kimo/stack';
 import { scratchDir, WebhookReceiver, World } from '@kimo/testing';
 import { type RunRecord, VIOLATIONS } from './checker/record';
 import { type GuardName, GUARDS, restartWithoutGuard } from './guards';
+import { ADDRESS_REUSE_STACK } from './scenarios/address-reuse';
 import { SCENARIOS } from './scenarios/catalogue';
 import { CHAOS_STACK } from './stack-settings';
 
@@ -62,11 +63,16 @@ async function runScenario(name: string, world: World, options: Options): Promis
   return failures.length === 0;
 }
 
-async function runScenarios(names: string[], options: Options): Promise<void> {
-  log(`Seed ${options.seed}`);
+async function runOnStack(
+  names: readonly string[],
+  settings: Omit<StackSettings, 'dir'>,
+  nodes: 'real' | 'simulated',
+  options: Options,
+): Promise<void> {
+  if (names.length === 0) return;
   const webhook = await WebhookReceiver.start();
-  const env = { ...CHAOS_STACK.env, KIMO_WEBHOOK_URL: webhook.url, KIMO_WEBHOOK_SECRET: webhook.secret };
-  const stack = await startStack({ ...CHAOS_STACK, nodes: 'simulated', dir: scratchDir(), env, onProgress: log });
+  const env = { ...settings.env, KIMO_WEBHOOK_URL: webhook.url, KIMO_WEBHOOK_SECRET: webhook.secret };
+  const stack = await startStack({ ...settings, nodes, dir: scratchDir(), env, onProgress: log });
   try {
     if (options.without) await restartWithoutGuard(stack, options.without);
     const world = new World(() => ({ stack, webhook }));
@@ -79,11 +85,23 @@ async function runScenarios(names: string[], options: Options): Promise<void> {
   }
 }
 
+async function runScenarios(names: string[], options: Options): Promise<void> {
+  log(`Seed ${options.seed}`);
+  const needsRealPods = (name: string): boolean => name === 'address-reuse';
+  await runOnStack(
+    names.filter((name) => !needsRealPods(name)),
+    CHAOS_STACK,
+    'simulated',
+    options,
+  );
+  await runOnStack(names.filter(needsRealPods), ADDRESS_REUSE_STACK, 'real', options);
+}
+
 new Command('npm run chaos --')
-  .description('Runs KIMO on simulated nodes, breaks it, and checks that it kept its promises.')
+  .description('Runs KIMO, breaks it, and checks that it kept its promises.')
   .addArgument(new Argument('[scenarios...]', 'what to run').choices(Object.keys(SCENARIOS)).default(['soak']))
   .option('--seed <number>', 'decides the faults and what each player tries', parseWholeNumber, randomInt(1e9))
-  .option('--lifetimes <number>', 'instances that the soak starts, at least', parseWholeNumber, 400)
+  .option('--lifetimes <number>', 'instances that soak and address-reuse start, at least', parseWholeNumber, 400)
   .option('--faults <number>', 'faults that the soak injects', parseWholeNumber, 20)
   .addOption(new Option('--without <guard>', 'take a guard out, to see the checker fail').choices(Object.keys(GUARDS)))
   .action(runScenarios)
