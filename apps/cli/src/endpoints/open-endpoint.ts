@@ -21,10 +21,13 @@ async function awaitPrompt(socket: Socket): Promise<void> {
 export async function openEndpoint(
   { host, port, url = '', ticket }: EndpointAddress,
   signal: AbortSignal,
+  tlsOptions: { rejectUnauthorized?: boolean } = {},
 ): Promise<Socket> {
   const usesTls = /^(https|tls):/.test(url);
   const options = { host: addressOf(host), port, signal };
-  const socket = usesTls ? connectTls({ ...options, servername: isIP(host) ? undefined : host }) : connect(options);
+  const socket = usesTls
+    ? connectTls({ ...options, servername: isIP(host) ? undefined : host, ...tlsOptions })
+    : connect(options);
   // The caller listens for errors only once it has the socket.
   socket.on('error', () => undefined);
   await once(socket, usesTls ? 'secureConnect' : 'connect');
