@@ -4,22 +4,21 @@ import {
   INSTANCE_FLAG_KEY,
   instanceSecretName,
   LABELS,
-  maskFlags,
   receivesFlag,
   revisionSpecOf,
   SPEC_DEFAULTS,
   trimFlag,
 } from '@kimo/domain';
 import { type Pod, PODS, SECRETS, secretValue } from '@kimo/kube';
-import { InformerFactory } from '@kimo/service';
+import { InformerFactory, Logger } from '@kimo/service';
 import { SOLVER_CONTAINER } from '../solver/solver-pod';
-import { MAX_OUTPUT_BYTES, type Output } from './solver-outcome';
+import { maskedTail, type Output, readUpToLimit } from './container-output';
 
 // Every service caches every template, so what a status keeps is small.
-const KEPT_CHARACTERS = 4_096;
+export const KEPT_CHARACTERS = 4_096;
 const CHALLENGE_LOG_LINES = 40;
 const MAX_CHALLENGE_PODS = 16;
-const LOG_TIMEOUT_MS = 5_000;
+const LOG_TIMEOUT_MS = 10_000;
 
 export interface CheckFlags {
   /** The flag that the solver must print. */
@@ -28,22 +27,13 @@ export interface CheckFlags {
   readonly masked: readonly string[];
 }
 
-/** The end of the output. Flags are masked before the cut, which could otherwise leave a part of one. */
-export function maskedTail(
-  { text, isCutOff }: Output,
-  flags: readonly string[],
-  characters: number = KEPT_CHARACTERS,
-): string {
-  const masked = maskFlags(text, flags);
-  // The limit on what is read may itself have cut a flag short.
-  const end = isCutOff ? masked.length - Math.max(0, ...flags.map(({ length }) => length)) : masked.length;
-  return masked.slice(0, Math.max(0, end)).slice(-characters);
-}
-
 /** Reads a check's flags and logs from the API server each time, so that no cache holds a flag. */
 @Injectable()
 export class CheckOutputReader {
-  constructor(private readonly informers: InformerFactory) {}
+  constructor(
+    private readonly informers: InformerFactory,
+    private readonly logger: Logger,
+  ) {}
 
   /** Undefined if the flag that the solver must print is gone. */
   async readFlags(instance: ChallengeInstance, spec: TemplateSpec): Promise<CheckFlags | undefined> {
@@ -83,15 +73,15 @@ export class CheckOutputReader {
     { metadata }: Pod,
     query: { container?: string; previous?: boolean; tailLines?: number },
   ): Promise<Output | undefined> {
-    const text = await this.informers.client
-      .text({
-        method: 'GET',
-        path: `${this.informers.api(PODS).pathOf(metadata)}/log`,
-        query: { ...query, limitBytes: MAX_OUTPUT_BYTES },
-        accept: '*/*',
-        signal: AbortSignal.timeout(LOG_TIMEOUT_MS),
-      })
-      .catch(() => undefined);
-    return text === undefined ? undefined : { text, isCutOff: Buffer.byteLength(text) >= MAX_OUTPUT_BYTES };
+    const path = `${this.informers.api(PODS).pathOf(metadata)}/log`;
+    const signal = AbortSignal.timeout(LOG_TIMEOUT_MS);
+    try {
+      return await readUpToLimit(
+        await this.informers.client.stream({ method: 'GET', path, query, accept: '*/*', signal }),
+      );
+    } catch (error) {
+      this.logger.warnThrottled("cannot read a pod's log", error, { pod: metadata.name });
+      return undefined;
+    }
   }
 }

@@ -19,7 +19,8 @@ import { nextCheckInstanceName, requestCountAtStart, timeLimitsOf } from '../che
 import { CheckMetrics } from '../check-metrics';
 import { SolverLauncher } from '../solver/solver-launcher.service';
 import { solverName } from '../solver/solver-metadata';
-import { CheckOutputReader, maskedTail } from './check-output-reader.service';
+import { CheckOutputReader, KEPT_CHARACTERS } from './check-output-reader.service';
+import { maskedTail } from './container-output';
 import { judgeUnstartedInstance } from './instance-outcome';
 import { type Outcome, outcome, solverNotStarted, type Undecided } from './outcome';
 import { judgeSolver, judgeUnstartedSolver, solverStartedAt } from './solver-outcome';
@@ -100,7 +101,7 @@ export class CheckReconciler {
     if ('waitUntil' in judged) return judged;
     return {
       ...judged,
-      output: output && maskedTail(output, flags.masked),
+      output: output && maskedTail(output, flags.masked, KEPT_CHARACTERS),
       challengeLog: judged.result === 'Passed' ? undefined : await this.reader.readChallengeLog(instance, flags),
     };
   }

@@ -1,6 +1,5 @@
 import type { Pod } from '@kimo/kube';
 import { anInstance } from '@kimo/testing';
-import { maskedTail } from './check-output-reader.service';
 import { judgeUnstartedInstance } from './instance-outcome';
 import { judgeSolver, judgeUnstartedSolver, solverStartedAt } from './solver-outcome';
 
@@ -59,9 +58,4 @@ it.each([
 ])("counts an instance's %s as %s", (reason, result) => {
   const instance = anInstance({ status: { failure: { at: at(1), reason, message: '' } } });
   expect(judgeUnstartedInstance(instance, LIMITS, START)).toMatchObject({ result });
-});
-
-it('keeps no part of a flag that either cut goes through', () => {
-  expect(maskedTail({ text: `${FLAG} end`, isCutOff: false }, [FLAG], 8)).toBe('lag] end');
-  expect(maskedTail({ text: 'some output before secret-fl', isCutOff: true }, ['secret-flag'])).not.toContain('secret');
 });

@@ -1,8 +1,7 @@
 import type { Pod } from '@kimo/kube';
 import type { TimeLimits } from '../check-instance';
+import { type Output, OUTPUT_LIMIT } from './container-output';
 import { type Outcome, outcome, solverNotStarted, type Undecided } from './outcome';
-
-export const MAX_OUTPUT_BYTES = 1024 * 1024;
 
 // No watch reports new output, so the log of a running solver is read again after this long.
 const POLL_MS = 1_000;
@@ -11,12 +10,6 @@ const ROUNDING_MS = 1_000;
 // How long a kubelet gets to serve the log of a solver whose time is over.
 const UNREADABLE_OUTPUT_GRACE_MS = 5_000;
 const NORMAL_WAITING_REASONS = ['ContainerCreating', 'PodInitializing'];
-
-/** The start of a container's log. */
-export interface Output {
-  readonly text: string;
-  readonly isCutOff: boolean;
-}
 
 /** When the solver's program started, or undefined if it has not. */
 export function solverStartedAt({ status }: Pod): number | undefined {
@@ -69,7 +62,7 @@ export function judgeSolver(
 ): Outcome | Undecided {
   if (output?.text.includes(flag)) return outcome('Solved', 'The solver printed the flag.');
   if (output?.isCutOff)
-    return outcome('TooMuchOutput', 'The solver was stopped after printing 1 MiB without the flag.');
+    return outcome('TooMuchOutput', `The solver was stopped after printing ${OUTPUT_LIMIT} without the flag.`);
   const killed = whyKilled(pod);
   if (killed !== undefined) return outcome('SolverKilled', `Kubernetes stopped the solver. ${killed}`);
 
