@@ -43,7 +43,7 @@ export class PortSpec {
 
   @Field(
     oneOf(PROTOCOLS),
-    "The port's protocol. tls is plain TCP behind a TLS router. Default: http for a port named http, else tcp.",
+    "The port's protocol. tls is plain TCP in the container, and TLS for players. Default: http for a port named http, else tcp.",
   )
   protocol?: Protocol;
 

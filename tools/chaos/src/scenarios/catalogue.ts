@@ -1,5 +1,6 @@
 import type { World } from '@kimo/testing';
 import { QUOTA, type ScenarioReport } from '../scenario-run';
+import { addressReuse } from './address-reuse';
 import { garbage } from './garbage';
 import { natsOutage } from './nats-outage';
 import { startsAboveCap, parallelStarts } from './races';
@@ -42,6 +43,10 @@ export const SCENARIOS: Readonly<Record<string, Scenario>> = {
       [gateway, adapter].every(
         ({ residentMib }) => (residentMib.at(-1) ?? NaN) <= 1.1 * Math.max(...residentMib.slice(0, 3)),
       ),
+  }),
+  'address-reuse': withTargets(addressReuse, {
+    "no connection reaches another team's pod": ({ reachedAnotherPod }) => reachedAnotherPod === 0,
+    'every address is reused': ({ reusedAddresses, lifetimes }) => reusedAddresses === lifetimes,
   }),
   takeover: withTargets((world) => takeover(world, { instances: 150, rounds: 3 }), {
     'each replica has between a fifth and a half': ({ instancesByReplica }) =>
