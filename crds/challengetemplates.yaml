@@ -606,7 +606,7 @@ spec:
                               - tcp
                               - udp
                               - tls
-                            description: "The port's protocol. tls is plain TCP behind a TLS router. Default: http for a port named http, else tcp."
+                            description: "The port's protocol. tls is plain TCP in the container, and TLS for players. Default: http for a port named http, else tcp."
                           nodePort:
                             type: integer
                             minimum: 1
@@ -1025,7 +1025,7 @@ spec:
                                 - tcp
                                 - udp
                                 - tls
-                              description: "The port's protocol. tls is plain TCP behind a TLS router. Default: http for a port named http, else tcp."
+                              description: "The port's protocol. tls is plain TCP in the container, and TLS for players. Default: http for a port named http, else tcp."
                             nodePort:
                               type: integer
                               minimum: 1
