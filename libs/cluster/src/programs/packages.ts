@@ -16,6 +16,8 @@ export interface Package {
    * daemon, and cannot displace a package that conflicts with it, such as Docker's containerd.
    */
   readonly unpack?: string;
+  /** Debian packages to install first, for the shared libraries that an unpacked program needs. */
+  readonly libraries?: readonly string[];
   /** A Debian package to install, for programs that need shared libraries. It must not register a daemon. */
   readonly apt?: string;
   /** A conda-forge package. */
@@ -84,6 +86,12 @@ export const PACKAGES = [
   { name: 'tshark', programs: ['tshark'], apt: 'tshark' },
   { name: 'ncat', programs: ['ncat'], apt: 'ncat' },
   { name: 'curl', programs: ['curl'], apt: 'curl', conda: 'curl' },
+  {
+    name: 'haproxy',
+    programs: ['haproxy'],
+    unpack: 'haproxy',
+    libraries: ['liblua5.3-0', 'libopentracing-c-wrapper0'],
+  },
   { name: 'wrk', programs: ['wrk'], apt: 'wrk' },
   { name: 'actionlint', programs: ['actionlint'], conda: 'actionlint' },
 ] as const satisfies readonly Package[];
