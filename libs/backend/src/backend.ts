@@ -1,5 +1,6 @@
 import { Refusal } from '@kimo/contracts';
 import type { ChallengeTemplate } from '@kimo/crd';
+import { toTimestamp } from '@kimo/primitives';
 import type { InstanceEvent } from './events';
 
 /** The identity behind a credential. */
@@ -12,6 +13,23 @@ export interface Principal {
   readonly teamName?: string;
   /** When the credential expires, in epoch milliseconds. KIMO does not reuse this answer from then on. */
   readonly validUntil?: number;
+  /** The only templates, and so instances, that exist for this credential. Absent for no such limit. */
+  readonly templates?: readonly string[];
+  /** The platform vouches for the caller, so no proof of work is asked. */
+  readonly skipsProofOfWork?: boolean;
+  /** No instance that this credential starts or extends lives past this time, in epoch milliseconds. */
+  readonly notAfter?: number;
+}
+
+export function isTemplateInScope({ templates }: Principal, template: string): boolean {
+  return templates?.includes(template) ?? true;
+}
+
+/** The earlier of an instance's `notAfter` and the caller's. */
+export function notAfterFor(caller: Principal, notAfter: string | undefined): string | undefined {
+  const isCallersEarlier =
+    caller.notAfter !== undefined && caller.notAfter < (notAfter ? Date.parse(notAfter) : Infinity);
+  return isCallersEarlier ? toTimestamp(caller.notAfter) : notAfter;
 }
 
 export interface AuthRequest {

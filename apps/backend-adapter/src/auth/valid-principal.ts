@@ -13,9 +13,11 @@ function toDisplayName(name: string | undefined): string | undefined {
 
 /** Checks the ids that a backend has returned, and bounds the names. */
 export function toValidPrincipal(principal: Principal): Principal {
-  const { player, team, admin, playerName, teamName, validUntil } = principal;
+  const { player, team, admin, playerName, teamName, validUntil, templates, skipsProofOfWork, notAfter } = principal;
   for (const [name, id] of Object.entries({ player, team }))
     if (!ownerId.accepts(id)) throw new Unauthenticated(`The ${name} of this credential must be ${ownerId.expected}.`);
   if (team === OPERATOR.team) throw new Unauthenticated(`The team ${OPERATOR.team} is reserved.`);
-  return { player, team, admin, playerName: toDisplayName(playerName), teamName: toDisplayName(teamName), validUntil };
+  const names = { playerName: toDisplayName(playerName), teamName: toDisplayName(teamName) };
+  // Any other field is dropped, so that a backend cannot pass a platform's secret on by accident.
+  return { player, team, admin, ...names, validUntil, templates, skipsProofOfWork, notAfter };
 }

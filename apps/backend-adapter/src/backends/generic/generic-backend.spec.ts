@@ -29,6 +29,14 @@ describe('the generic backend', () => {
       { name: 'Alice', team_name: 'blue' },
       { player: 'alice', team: 'red', playerName: 'Alice', teamName: 'blue' },
     ],
+    [
+      { templates: [], skip_pow: true, not_after: 2e9 },
+      { templates: [], skipsProofOfWork: true, notAfter: 2e12 },
+    ],
+    [
+      { templates: null, skip_pow: 'true', not_after: null },
+      { templates: undefined, skipsProofOfWork: undefined, notAfter: undefined },
+    ],
     [{ name: 'Alice' }, { teamName: undefined }],
     [{ name: 'Alice', team: undefined }, { teamName: 'Alice' }],
     [
@@ -46,6 +54,10 @@ describe('the generic backend', () => {
     [{ sub: 'user:bob' }, '"sub" claim must not start'],
     [{ team: 'user:bob' }, '"team" claim must not start'],
     [{ team: '' }, '"team" claim must be text'],
+    [{ templates: 'web' }, '"templates" claim must be a list'],
+    [{ templates: [7] }, '"templates" claim must be a list'],
+    [{ not_after: '2030-01-01' }, 'Unix seconds'],
+    [{ not_after: 2e12 }, 'Unix seconds'],
     [{ team: 7 }, '"team" claim must be text'],
     [{ team: 'x'.repeat(257) }, '"team" claim must be text'],
   ])('refuses %j and says why', async (claims, message) => {
