@@ -5,7 +5,28 @@ import { SIMULATED_ADDRESS_ANNOTATION, SIMULATED_READY_ANNOTATION } from '@kimo/
 import type { ChallengeInstance, InstanceSpec, InstanceStatus, Protocol } from '@kimo/crd';
 import { LABELS } from '@kimo/domain';
 import type { Pod } from '@kimo/kube';
-import type { World } from './world';
+import { type StackSettings, startStack } from '@kimo/stack';
+import { scratchDir } from './scratch-dir';
+import { WebhookReceiver } from './webhook-receiver';
+import { World } from './world';
+
+/** A stack for LoopbackInstances, in which no service runs until a replica is added. */
+export const ROUTER_ONLY_STACK: Omit<StackSettings, 'dir'> = {
+  replicas: 0,
+  cluster: { fastDisk: true },
+  env: { KIMO_EXPOSURE: 'router' },
+};
+
+/** Runs `work` on a ROUTER_ONLY_STACK of its own, outside Jest. */
+export async function withRouterOnlyStack<T>(work: (world: World) => Promise<T>): Promise<T> {
+  const stack = await startStack({ ...ROUTER_ONLY_STACK, nodes: 'simulated', dir: scratchDir() });
+  const webhook = await WebhookReceiver.start();
+  try {
+    return await work(new World(() => ({ stack, webhook })));
+  } finally {
+    await Promise.all([webhook.stop(), stack.stop()]);
+  }
+}
 
 export const LOOPBACK_DOMAIN = 'kimo.localhost';
 
@@ -23,6 +44,7 @@ export interface LoopbackInstanceOptions {
   readonly spec?: Partial<InstanceSpec>;
   readonly isSpare?: boolean;
   readonly startTimeout?: string;
+  readonly serviceAddress?: string;
 }
 
 export interface LoopbackPodOptions {
@@ -50,9 +72,10 @@ export class LoopbackInstances {
   }
 
   /** Creates a Running instance with an http, a tls and a tcp port, and no pod. */
-  async create({ spec, isSpare, startTimeout = '2m' }: LoopbackInstanceOptions = {}): Promise<LoopbackInstance> {
+  async create(options: LoopbackInstanceOptions = {}): Promise<LoopbackInstance> {
+    const { spec, isSpare, startTimeout = '2m', serviceAddress = this.newAddress() } = options;
     const id = randomBytes(12).toString('hex');
-    const [name, serviceAddress] = [`routed-${id}`, this.newAddress()];
+    const name = `routed-${id}`;
     const names = { httpHost: `http-${id}.${LOOPBACK_DOMAIN}`, tlsHost: `tls-${id}.${LOOPBACK_DOMAIN}`, ticket: id };
     const hosts: [Protocol, string][] = [
       ['http', names.httpHost],

@@ -40,6 +40,22 @@ export function readPeakMemoryMib(pid: number | undefined): number {
   return Number(/^VmHWM:\s+(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
 }
 
+export function readResidentMemoryMib(pid: number | undefined): number {
+  return Number(/^VmRSS:\s+(\d+) kB/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
+}
+
+export function readCpuSeconds(pid: number | undefined): number {
+  return parseProcStat(readFileSync(`/proc/${pid}/stat`, 'utf8')).cpuSeconds;
+}
+
+export function countOpenFiles(pid: number | undefined): number {
+  return readdirSync(`/proc/${pid}/fd`).length;
+}
+
+export function readOpenFileLimit(pid: number | undefined): number {
+  return Number(/^Max open files\s+(\d+)/m.exec(readFileSync(`/proc/${pid}/limits`, 'utf8'))?.[1] ?? Infinity);
+}
+
 /** Returns a function that gives the CPU seconds used since this moment, by program, with the busiest first. */
 export function startCpuMeter(nameOf: (pid: number) => string | undefined): () => Record<string, number> {
   const before = new Map(readProcessTree().map(({ pid, cpuSeconds }) => [pid, cpuSeconds]));

@@ -23,6 +23,10 @@ async function install(pkg: Package, onProgress: ProgressListener, env: NodeJS.P
   });
   switch (method.by) {
     case 'unpack':
+      for (const library of pkg.libraries ?? []) {
+        onProgress(`Installing the system package ${library} with apt-get`);
+        await installDebian(library, env);
+      }
       onProgress(`Unpacking the system package ${method.name} into ${cache}`);
       return addToCache(cache, pkg, (tree) => unpackDebian(method.name, tree, env));
     case 'apt':
