@@ -1,6 +1,17 @@
 import { Command, InvalidArgumentError } from 'commander';
 
-const SCENARIOS = ['start', 'burst', 'router-start', 'router-burst', 'writes', 'reads', 'rush', 'scale'] as const;
+const SCENARIOS = [
+  'start',
+  'burst',
+  'router-start',
+  'router-burst',
+  'router-traffic',
+  'router-memory',
+  'writes',
+  'reads',
+  'rush',
+  'scale',
+] as const;
 export type Scenario = (typeof SCENARIOS)[number];
 
 const NUMERIC_OPTIONS = {

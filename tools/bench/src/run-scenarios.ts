@@ -3,11 +3,14 @@ import { prepareContext } from './context';
 import { BenchEnvironment } from './environment';
 import type { BenchOptions, Scenario } from './options';
 import type { ResultRow } from './report';
+import { withRouterContext } from './router-context';
 import { measureClaimBurst } from './scenarios/claim-burst';
 import { growTo } from './scenarios/latency-at-scale';
 import { measureReads } from './scenarios/reads';
 import { measureColdBurst, measureSingleStarts } from './scenarios/real-starts';
+import { measureRouterMemory } from './scenarios/router-memory';
 import { measureRouterStarts } from './scenarios/router-starts';
+import { measureRouterTraffic } from './scenarios/router-traffic';
 import { measureLargeScale, measureSmallScale } from './scenarios/scale';
 import { measureIdleCalls, measureWrites } from './scenarios/writes';
 
@@ -37,6 +40,9 @@ export async function runScenarios(options: BenchOptions, rows: ResultRow[], log
     };
     await BenchEnvironment.use('real', log, measureThroughRouter, { KIMO_EXPOSURE: 'router' });
   }
+
+  await measure('router-traffic', () => withRouterContext(options, log, measureRouterTraffic));
+  await measure('router-memory', () => withRouterContext(options, log, measureRouterMemory));
 
   // These scenarios share one cluster, and each scenario's instances stay for the scenarios after it.
   if (wants('writes', 'reads', 'rush', 'scale'))
