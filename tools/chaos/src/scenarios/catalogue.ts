@@ -1,7 +1,8 @@
-import type { World } from '@kimo/testing';
+import { withRouterOnlyStack, type World } from '@kimo/testing';
 import { QUOTA, type ScenarioReport } from '../scenario-run';
 import { addressReuse } from './address-reuse';
 import { garbage } from './garbage';
+import { loopbackAddressReuse } from './loopback-address-reuse';
 import { natsOutage } from './nats-outage';
 import { startsAboveCap, parallelStarts } from './races';
 import { soak, type SoakOptions } from './soak';
@@ -48,6 +49,12 @@ export const SCENARIOS: Readonly<Record<string, Scenario>> = {
     "no connection reaches another team's pod": ({ reachedAnotherPod }) => reachedAnotherPod === 0,
     'every address is reused': ({ reusedAddresses, lifetimes }) => reusedAddresses === lifetimes,
   }),
+  'loopback-address-reuse': withTargets(
+    () => withRouterOnlyStack((world) => loopbackAddressReuse(world, { waves: 40, addresses: 50 })),
+    {
+      "no connection reaches another team's pod": ({ misrouted }) => misrouted === 0,
+    },
+  ),
   takeover: withTargets((world) => takeover(world, { instances: 150, rounds: 3 }), {
     'each replica has between a fifth and a half': ({ instancesByReplica }) =>
       instancesByReplica.every((count) => count >= 30 && count <= 75),
