@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Socket } from 'node:net';
-import { SIMULATED_ADDRESS_ANNOTATION, SIMULATED_READY_ANNOTATION } from '@kimo/cluster';
+import { freePort, SIMULATED_ADDRESS_ANNOTATION } from '@kimo/cluster';
 import type { ChallengeInstance, InstanceSpec, InstanceStatus, Protocol } from '@kimo/crd';
 import { LABELS } from '@kimo/domain';
 import type { Pod } from '@kimo/kube';
@@ -30,13 +30,18 @@ export async function withRouterOnlyStack<T>(work: (world: World) => Promise<T>)
 
 export const LOOPBACK_DOMAIN = 'kimo.localhost';
 
+// Not every machine delivers the rest of 127.0.0.0/8 to a listener, so pods differ by port and not by address.
+const ADDRESS = '127.0.0.1';
+// A Service at this address refuses every connection, because the caller listens on IPv4 only.
+const REFUSING_ADDRESS = '::1';
+
 export interface LoopbackInstance {
   readonly name: string;
   readonly uid: string;
   readonly httpHost: string;
   readonly tlsHost: string;
   readonly ticket: string;
-  readonly serviceAddress: string;
+  readonly containerPort: number;
 }
 
 export interface LoopbackInstanceOptions {
@@ -44,36 +49,30 @@ export interface LoopbackInstanceOptions {
   readonly spec?: Partial<InstanceSpec>;
   readonly isSpare?: boolean;
   readonly startTimeout?: string;
-  readonly serviceAddress?: string;
+  /** Default: a free port. To give a pod the port of another is to reuse its address. */
+  readonly containerPort?: number;
+  /** By default the Service leads to whatever listens as the pod. */
+  readonly isServiceRefusing?: boolean;
 }
 
 export interface LoopbackPodOptions {
   readonly reset?: number;
-  readonly isReady?: boolean;
   /** Keeps the pod in the API server after its deletion has begun. */
   readonly hasFinalizer?: boolean;
 }
 
 /**
- * Instances for the router to route to, on simulated nodes with no controller running. Their pods and Services have
- * addresses in 127.0.0.0/8, where the caller listens in their place, always on `containerPort`.
+ * Instances for the router to route to, on simulated nodes with no controller running. Their pods are on loopback, where
+ * the caller listens in their place.
  */
 export class LoopbackInstances {
-  private addresses = 0;
-
-  constructor(
-    private readonly world: World,
-    readonly containerPort: number,
-  ) {}
-
-  newAddress(): string {
-    const number = this.addresses++;
-    return `127.77.${Math.floor(number / 250)}.${(number % 250) + 1}`;
-  }
+  constructor(private readonly world: World) {}
 
   /** Creates a Running instance with an http, a tls and a tcp port, and no pod. */
   async create(options: LoopbackInstanceOptions = {}): Promise<LoopbackInstance> {
-    const { spec, isSpare, startTimeout = '2m', serviceAddress = this.newAddress() } = options;
+    const { spec, isSpare, startTimeout = '2m' } = options;
+    const containerPort = options.containerPort ?? (await freePort());
+    const serviceAddress = options.isServiceRefusing ? REFUSING_ADDRESS : ADDRESS;
     const id = randomBytes(12).toString('hex');
     const name = `routed-${id}`;
     const names = { httpHost: `http-${id}.${LOOPBACK_DOMAIN}`, tlsHost: `tls-${id}.${LOOPBACK_DOMAIN}`, ticket: id };
@@ -94,21 +93,21 @@ export class LoopbackInstances {
       })),
       routing: {
         startTimeout,
-        ports: hosts.map(([name]) => ({ name, container: 'main', containerPort: this.containerPort, serviceAddress })),
+        ports: hosts.map(([name]) => ({ name, container: 'main', containerPort, serviceAddress })),
       },
     };
     await this.world.instances.replaceStatus({ ...created, status });
-    return { name, uid: created.metadata.uid, serviceAddress, ...names };
+    return { name, uid: created.metadata.uid, containerPort, ...names };
   }
 
-  /** The simulator then reports the pod as running at this address. */
-  addPod(instance: LoopbackInstance, address: string, options: LoopbackPodOptions = {}): Promise<Pod> {
-    const { reset = 0, isReady = true, hasFinalizer } = options;
+  /** The simulator then reports the pod as running. */
+  addPod(instance: LoopbackInstance, options: LoopbackPodOptions = {}): Promise<Pod> {
+    const { reset = 0, hasFinalizer } = options;
     return this.world.pods.create({
       metadata: {
         name: `${instance.name}-${randomBytes(3).toString('hex')}`,
         labels: { [LABELS.instanceUid]: instance.uid, [LABELS.container]: 'main', [LABELS.reset]: String(reset) },
-        annotations: { [SIMULATED_ADDRESS_ANNOTATION]: address, [SIMULATED_READY_ANNOTATION]: String(isReady) },
+        annotations: { [SIMULATED_ADDRESS_ANNOTATION]: ADDRESS },
         finalizers: hasFinalizer ? ['kimo.io/test'] : [],
       },
       spec: {
@@ -137,14 +136,17 @@ export class LoopbackInstances {
     await this.world.stack.client.json({ method: 'DELETE', path: this.world.instances.pathOf({ name }) });
   }
 
-  /** Listens as a pod or a Service. Returns the function that stops, and closes every connection. */
-  async listen(address: string, onConnection: (socket: Socket) => void): Promise<() => Promise<void>> {
+  /** Listens as the instance's pod. Returns the function that stops, and closes every connection. */
+  async listen(
+    { containerPort }: Pick<LoopbackInstance, 'containerPort'>,
+    onConnection: (socket: Socket) => void,
+  ): Promise<() => Promise<void>> {
     const open = new Set<Socket>();
     const server = createServer({ allowHalfOpen: true }, (socket) => {
       open.add(socket.on('error', () => undefined).on('close', () => open.delete(socket)));
       onConnection(socket);
     });
-    await once(server.listen({ host: address, port: this.containerPort, backlog: 4096 }), 'listening');
+    await once(server.listen({ host: ADDRESS, port: containerPort, backlog: 4096 }), 'listening');
     return async () => {
       for (const socket of open) socket.destroy();
       await new Promise((resolve) => server.close(resolve));

@@ -1,4 +1,4 @@
-import { ensurePrograms, freePort, type ProgressListener, Workspace } from '@kimo/cluster';
+import { ensurePrograms, type ProgressListener, Workspace } from '@kimo/cluster';
 import type { Stack } from '@kimo/stack';
 import { LoopbackInstances, scratchDir, withRouterOnlyStack } from '@kimo/testing';
 import type { BenchOptions } from './options';
@@ -24,7 +24,7 @@ export async function withRouterContext(
   return withRouterOnlyStack(async (world) => {
     // The adapter creates the streams, so that the router logs each connection as it does at an event.
     await world.stack.addReplica('backend-adapter');
-    const instances = new LoopbackInstances(world, await freePort());
+    const instances = new LoopbackInstances(world);
     const workspace = await Workspace.open(scratchDir(), path, async (opened) => opened);
     try {
       return await scenario({ options, log, stack: world.stack, instances, workspace });

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { freePort } from '@kimo/cluster';
 import { RawConnection } from '@kimo/testing';
 import { countOpenFiles, readOpenFileLimit, readResidentMemoryMib } from '../process-usage';
 import { startOrigin } from '../reference-proxies';
@@ -29,12 +30,12 @@ export async function measureRouterMemory(context: RouterContext): Promise<Resul
   const { options, log, stack, instances, workspace } = context;
   const wanted = CONNECTIONS_PER_INSTANCE * options.large;
   // One server stands in for every pod and Service. The router cannot tell, and it saves 5,000 listeners.
-  const address = instances.newAddress();
-  startOrigin(workspace, 'origin', `${address}:${instances.containerPort}`, wanted + 100);
+  const containerPort = await freePort();
+  startOrigin(workspace, 'origin', `127.0.0.1:${containerPort}`, wanted + 100);
   log(`Creating ${options.large} instances`);
   const hosts = await runTimes(options.large, 16, async () => {
-    const instance = await instances.create({ serviceAddress: address });
-    await instances.addPod(instance, address);
+    const instance = await instances.create({ containerPort });
+    await instances.addPod(instance);
     return instance.httpHost;
   });
   const { pid, routerPorts } = await stack.addReplica('router');

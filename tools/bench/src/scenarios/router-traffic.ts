@@ -39,10 +39,10 @@ function serveDownload(socket: Socket, mebibyte: Buffer): void {
 }
 
 /** Not with wrk, which reads 8 KiB at a time and would set the pace. */
-async function download(address: string, port: number, host: string): Promise<void> {
+async function download(port: number, host: string): Promise<void> {
   let bytes = 0;
   const onread = { buffer: Buffer.alloc(MIB), callback: (length: number) => (bytes += length) > 0 };
-  const socket = connect({ host: address, port, onread });
+  const socket = connect({ host: '127.0.0.1', port, onread });
   socket.write(`GET / HTTP/1.1\r\nHost: ${host}\r\nConnection: close\r\n\r\n`);
   await once(socket, 'close');
   if (bytes < DOWNLOAD_MIB * MIB) throw new Error(`A download through port ${port} ended after ${bytes} bytes.`);
@@ -72,15 +72,14 @@ function rowsOf(
 /** Kept-alive requests, new connections and downloads: through the router, HAProxy and Traefik, and with no proxy. */
 export async function measureRouterTraffic(context: RouterContext): Promise<ResultRow[]> {
   const { options, stack, instances, workspace } = context;
-  const { containerPort } = instances;
   const [site, files] = [await instances.create(), await instances.create()];
-  for (const instance of [site, files]) await instances.addPod(instance, instance.serviceAddress);
-  startOrigin(workspace, 'origin', `${site.serviceAddress}:${containerPort}`, 1_000);
+  for (const instance of [site, files]) await instances.addPod(instance);
+  startOrigin(workspace, 'origin', `127.0.0.1:${site.containerPort}`, 1_000);
   const mebibyte = Buffer.alloc(MIB);
-  workspace.defer(await instances.listen(files.serviceAddress, (socket) => serveDownload(socket, mebibyte)));
+  workspace.defer(await instances.listen(files, (socket) => serveDownload(socket, mebibyte)));
 
   const backends = Object.fromEntries(
-    [site, files].map(({ httpHost, serviceAddress }) => [httpHost, `${serviceAddress}:${containerPort}`]),
+    [site, files].map(({ httpHost, containerPort }) => [httpHost, `127.0.0.1:${containerPort}`]),
   );
   const router = await stack.addReplica('router');
   const proxies: Record<Exclude<Path, 'direct'>, Proxy> = {
@@ -97,12 +96,12 @@ export async function measureRouterTraffic(context: RouterContext): Promise<Resu
   }
 
   /** The first round only warms each proxy up. */
-  async function takeTurns(podAddress: string, work: (address: string, port: number) => Promise<Turn>): Promise<Turns> {
+  async function takeTurns(podPort: number, work: (port: number) => Promise<Turn>): Promise<Turns> {
     const turnOf = (path: Path) => async (): Promise<Turns[Path][number]> => {
-      if (path === 'direct') return work(podAddress, containerPort);
+      if (path === 'direct') return work(podPort);
       const { port, pid } = proxies[path];
       const cpuBefore = readCpuSeconds(pid);
-      const turn = await work('127.0.0.1', port);
+      const turn = await work(port);
       return { ...turn, cpuMicrosecondsEach: ((readCpuSeconds(pid) - cpuBefore) * 1e6) / turn.units };
     };
     const tasks = Object.fromEntries(PATHS.map((path) => [path, turnOf(path)])) as Record<
@@ -114,15 +113,15 @@ export async function measureRouterTraffic(context: RouterContext): Promise<Resu
   }
 
   const requestTurns = (...headers: string[]): Promise<Turns> =>
-    takeTurns(site.serviceAddress, async (address, port) => {
+    takeTurns(site.containerPort, async (port) => {
       const allHeaders = [`Host: ${site.httpHost}`, ...headers];
-      const { requests, ...rates } = await runWrk(workspace, `http://${address}:${port}/`, allHeaders, options.seconds);
+      const { requests, ...rates } = await runWrk(workspace, `http://127.0.0.1:${port}/`, allHeaders, options.seconds);
       return { units: requests, ...rates };
     });
   const keptAlive = await requestTurns();
   const connections = await requestTurns('Connection: close');
-  const downloads = await takeTurns(files.serviceAddress, async (address, port) => {
-    const ms = await measureMs(() => runTimes(DOWNLOADS, DOWNLOADS, () => download(address, port, files.httpHost)));
+  const downloads = await takeTurns(files.containerPort, async (port) => {
+    const ms = await measureMs(() => runTimes(DOWNLOADS, DOWNLOADS, () => download(port, files.httpHost)));
     return { units: DOWNLOADS * DOWNLOAD_MIB, perSecond: (DOWNLOADS * DOWNLOAD_MIB * 1_000) / ms };
   });
 

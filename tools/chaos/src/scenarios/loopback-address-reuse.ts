@@ -50,26 +50,25 @@ function startPlayer(port: number, { ticket, name }: LoopbackInstance): Team['pl
  */
 export async function loopbackAddressReuse(
   world: World,
-  { waves, addresses: addressCount }: { waves: number; addresses: number },
+  { waves, addresses }: { waves: number; addresses: number },
 ): Promise<ScenarioReport<Figures>> {
   const figures: Figures = { starts: 0, served: 0, triedAtReusedAddress: 0, misrouted: 0 };
-  const instances = new LoopbackInstances(world, await freePort());
-  const addresses = Array.from({ length: addressCount }, () => instances.newAddress());
+  const instances = new LoopbackInstances(world);
+  const ports = await Promise.all(Array.from({ length: addresses }, () => freePort()));
   const api = await LaggingApiProxy.start(world.stack.kubeconfigOf('router'));
   const router = await world.stack.addReplica('router', { KUBECONFIG: api.kubeconfig });
   const port = router.routerPorts.tcp;
 
-  async function start(address: string): Promise<Team> {
-    const instance = await instances.create();
+  async function start(containerPort: number): Promise<Team> {
+    const instance = await instances.create({ containerPort, isServiceRefusing: true });
     const serve = (socket: Socket): void =>
       void new RawConnection(socket).ended.then((sender) => {
         if (sender && sender !== instance.name) figures.misrouted++;
         socket.end(instance.name);
       });
-    const stops = await Promise.all([address, instance.serviceAddress].map((each) => instances.listen(each, serve)));
-    const pod = await instances.addPod(instance, address);
+    const stopListening = await instances.listen(instance, serve);
+    const pod = await instances.addPod(instance);
     figures.starts++;
-    const stopListening = (): Promise<unknown> => Promise.all(stops.map((stop) => stop()));
     return { instance, pod, stopListening, player: startPlayer(port, instance) };
   }
 
@@ -83,23 +82,23 @@ export async function loopbackAddressReuse(
     figures.served += player.served;
   }
 
-  async function replace(team: Team, address: string): Promise<Team> {
+  async function replace(team: Team): Promise<Team> {
     await end(team);
-    const next = await start(address);
+    const next = await start(team.instance.containerPort);
     await RawConnection.open(port).finish(`${team.instance.ticket}\n${team.instance.name}`);
     figures.triedAtReusedAddress++;
     await retire(team);
     return next;
   }
 
-  let teams = await Promise.all(addresses.map(start));
+  let teams = await Promise.all(ports.map(start));
   try {
     for (let wave = 1; wave <= waves; wave++) {
       await eventually(() => teams.every(({ player }) => player.served > 0));
       if (wave === waves) break;
       if (wave % 2 === 0) await delay(BUSY_MS);
       api.hold();
-      teams = await Promise.all(teams.map((team, index) => replace(team, addresses[index] ?? '')));
+      teams = await Promise.all(teams.map(replace));
       api.release();
     }
   } finally {
