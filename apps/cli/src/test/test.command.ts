@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { AdminTemplateView } from '@kimo/contracts';
@@ -84,6 +85,8 @@ async function test(roots: string[], options: Options): Promise<void> {
   // A path that cannot be written is refused before the tests, and an earlier run's report cannot pass for this one.
   if (junit) await writeJunitFile(junit, '');
   const stop = new AbortController();
+  // Every test that is running listens to this signal.
+  setMaxListeners(0, stop.signal);
   createInterruptSignal().addEventListener('abort', () => stop.abort(new CliError('interrupted', 'Interrupted.')));
   const reports = await (templates
     ? testTemplates(templates, options, stop)

@@ -18,6 +18,20 @@ export function webChallenge(page: string): Files {
   };
 }
 
+/** A challenge that serves its flag, with a solver that fetches it. */
+export function solvableChallenge(flag: string): Files {
+  const files = webChallenge('hello');
+  return {
+    ...files,
+    Dockerfile: `${files.Dockerfile}COPY flag.txt /www/flag\n`,
+    'flag.txt': flag,
+    'kimo.yaml': 'check: {image: ./solver}\n',
+    '.dockerignore': 'solver\n',
+    'solver/Dockerfile': `FROM ${BASE_IMAGE}\nCOPY solve.sh /\nCMD ["sh", "/solve.sh"]\n`,
+    'solver/solve.sh': 'wget -qO- "$KIMO_ENDPOINT_HTTP_URL/flag"',
+  };
+}
+
 /** A scratch folder for challenges, with a Buildah image store of its own. */
 export class ChallengeFolders {
   readonly dir = scratchDir();
