@@ -1,9 +1,12 @@
 import { Command } from 'commander';
+import { addBackupCommand } from './backup/backup.command';
+import { addRestoreCommand } from './backup/restore.command';
 import { runProgram } from './command-line/run-program';
 import { addDeployCommand } from './deploy/deploy.command';
 import { addDevCommand } from './dev/dev.command';
 import { addDoctorCommand } from './doctor/doctor.command';
 import { addFlagsCommand } from './flags/flags.command';
+import { addExportCommand } from './export/export.command';
 import { addImageCommand } from './image/image.command';
 import { addImportCommand } from './import/import.command';
 import { addInstancesCommand } from './instances/instances.command';
@@ -29,5 +32,8 @@ addRehearseCommand(program);
 addTokenCommand(program);
 addInstancesCommand(program);
 addFlagsCommand(program);
+addBackupCommand(program);
+addRestoreCommand(program);
+addExportCommand(program);
 
 void runProgram(program);
