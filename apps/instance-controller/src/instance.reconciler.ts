@@ -29,6 +29,7 @@ import { RestartStep } from './steps/restart.step';
 import { RevisionStep } from './steps/revision.step';
 import { RoutesStep } from './steps/routes.step';
 import { SecretStep } from './steps/secret.step';
+import { SleepStep } from './steps/sleep.step';
 import { type StepList, StepRunner } from './steps/step-runner.service';
 import { WorkloadStep } from './steps/workload.step';
 import { TeardownService } from './teardown/teardown.service';
@@ -42,6 +43,7 @@ const STEPS: StepList = [
   QueueStep,
   [NetworkStep, FenceStep, RoutesStep, SecretStep, ResetStep],
   IssuedFlagsStep,
+  SleepStep,
   RestartStep,
   WorkloadStep,
   ReachabilityStep,

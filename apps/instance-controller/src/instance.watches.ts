@@ -9,6 +9,7 @@ import { ChildCaches } from './children/child-caches';
 import { DeploymentsService } from './children/deployments.service';
 import { PublicHostResolver } from './children/public-host-resolver.service';
 import { InstanceWorkQueue } from './instance-work-queue.service';
+import { ActivityLeases } from './sleep/activity-leases.service';
 import { mayReplacePods, QuotaReservations } from './steps/quota-reservations.service';
 import { RevisionCache } from './steps/revision-cache';
 
@@ -34,6 +35,7 @@ export class InstanceWatches {
     admission: AdmissionService,
     reservations: QuotaReservations,
     publicHost: PublicHostResolver,
+    activityLeases: ActivityLeases,
   ) {
     this.watchInstances();
     this.watchChildren(children);
@@ -41,6 +43,7 @@ export class InstanceWatches {
     this.watchLedgers(admission);
     this.watchQuotas(deployments, reservations, children);
     this.watchNodes(publicHost);
+    this.watchActivity(activityLeases);
     revisions.all.onChange(({ metadata }) => workQueue.enqueueUnstartedOf(metadata.labels?.[LABELS.challenge] ?? ''));
   }
 
@@ -75,6 +78,14 @@ export class InstanceWatches {
       if (mayReplacePods(instance) || (before && mayReplacePods(before))) enqueueHead();
     });
     pods.onChange(({ metadata }) => holders.has(metadata.labels?.[LABELS.instance] ?? '') && enqueueHead());
+  }
+
+  /** An instance that is awake needs no reconcile for a renewal, because it looks at its Lease before it sleeps. */
+  private watchActivity(leases: ActivityLeases): void {
+    leases.all.onChange(({ metadata }, { deleted }) => {
+      const name = metadata.labels?.[LABELS.instance] ?? '';
+      if (deleted || this.instances.all.get(name)?.status?.asleep) this.workQueue.enqueue(name);
+    });
   }
 
   private watchNodes(publicHost: PublicHostResolver): void {

@@ -51,7 +51,7 @@ rules:
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, tlsroutes]
     verbs: [get, list, watch, create, delete]
-  # Admission ledgers.
+  # Admission ledgers, and the activity Leases of instances with an idleTimeout.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, list, watch, create, patch, delete]

@@ -5,6 +5,7 @@ import { INSTANCE_KIND, withCondition } from '@kimo/crd';
 import { hasStarted, type ObservedStatus, SPEC_DEFAULTS } from '@kimo/domain';
 import { PodLogsService } from '../logs/pod-logs.service';
 import { EndpointProber } from '../reachability/endpoint-prober.service';
+import { reportWhileWaking } from '../sleep/sleep-plan';
 import type { ReconcileContext } from '../steps/step';
 import { StatusWriter } from './status-writer.service';
 import { failureOf, nextWorkloadStatus, timeoutAt } from './workload-status';
@@ -27,13 +28,13 @@ export class StatusReporter {
     instance,
     now,
     inputs,
-    report,
+    report: found,
     observed,
     issuedFlags,
     reachable,
     requeueAt,
   }: ReconcileContext): Promise<RequeueAt> {
-    if (!report) return requeueAt;
+    if (!found) return requeueAt;
     const { spec, status } = instance;
     const revisionSpec = inputs?.revisionSpec;
     const template = this.templateCache.templates.get(spec.templateRef);
@@ -41,6 +42,7 @@ export class StatusReporter {
       startTimeout: revisionSpec?.startTimeout ?? SPEC_DEFAULTS.startTimeout,
       queueTimeout: template?.spec.queueTimeout ?? SPEC_DEFAULTS.queueTimeout,
     };
+    const { report, ...waking } = reportWhileWaking(found, status, timeouts.startTimeout, now);
     const workload = nextWorkloadStatus(report, status.workload, now);
     const failure = failureOf(report, workload, timeouts, now);
     // A reset keeps the ttl, and so the expiry, that the instance started with.
@@ -48,6 +50,7 @@ export class StatusReporter {
     const setsTemplateUid = template && !status.templateUid && report.reason !== 'TemplateMissing';
     const update: ObservedStatus = {
       ...observed,
+      ...waking.observed,
       workload,
       ...(issuedFlags && { issuedFlags }),
       ...(setsLifetime && { ttl: revisionSpec.ttl, maxLifetime: revisionSpec.maxLifetime }),
@@ -59,6 +62,6 @@ export class StatusReporter {
     if (hasStarted(workload.state)) this.prober.forgetProbe(stored);
     if (reachable?.isTrue === false)
       this.kubeEvents.warn(INSTANCE_KIND, stored, 'Unreachable', reachable.message ?? '');
-    return earliest(timeoutAt(workload, timeouts), requeueAt);
+    return earliest(timeoutAt(workload, timeouts), waking.until, requeueAt);
   }
 }

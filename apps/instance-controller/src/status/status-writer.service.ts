@@ -60,12 +60,14 @@ export class StatusWriter {
     instance: ChallengeInstance,
     detail: string | undefined,
   ): void {
-    const { metadata, spec, status: { phase, reason, message, startedAt } = {} } = instance;
+    const { metadata, spec, status: { phase, reason, message, startedAt, asleep } = {} } = instance;
     if (startedAt && !before.startedAt)
       timeToRunning.observe(
         { start: spec.claimedAt ? 'warm' : 'cold' },
         Math.max(0, this.clock.now() - requestedAt(instance)) / 1_000,
       );
+    if (asleep !== before.asleep)
+      this.logger.info(asleep ? 'the instance has fallen asleep' : 'the instance wakes', { instance: metadata.name });
     if (phase === before.phase && reason === before.reason) return;
     const requestId = metadata.annotations?.[ANNOTATIONS.requestId];
     this.logger.info('the phase has changed', { instance: metadata.name, phase, reason, requestId });

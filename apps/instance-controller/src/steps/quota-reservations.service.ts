@@ -8,12 +8,13 @@ import { livePodsOf } from '../observe/observed-workload';
 import { exceedsQuota } from '../observe/quota-usage';
 import { RevisionCache } from './revision-cache';
 
-/** Whether the instance has had room for its pods, and is being reset or may be about to lose a pod. */
+/** Whether the instance has had room for its pods, and is waking, is being reset or may be about to lose a pod. */
 export function mayReplacePods(instance: ChallengeInstance): boolean {
-  const { spec, status: { templateRevision, revisionResetCount, workload } = {} } = instance;
+  const { spec, status: { templateRevision, revisionResetCount, workload, asleep, wakingSince } = {} } = instance;
   if (!isLiveInstance(instance) || isSpare(instance) || !templateRevision || workload?.state === 'Pending')
     return false;
-  if (spec.resetCount !== revisionResetCount || workload?.state === 'Unhealthy') return true;
+  if (spec.resetCount !== revisionResetCount || wakingSince) return true;
+  if (workload?.state === 'Unhealthy') return !asleep;
   return workload?.state === 'Creating' && spec.resetCount !== undefined;
 }
 

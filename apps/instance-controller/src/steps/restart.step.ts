@@ -44,7 +44,8 @@ export class RestartStep implements Step {
       revisionSpec: workloadInputsOf(context).revisionSpec,
       // No revision stores this default, because a revision's name is a digest of its data.
       defaultRestartAfter: template && instanceModeOf(template.spec) === 'shared' ? SHARED_RESTART_AFTER : undefined,
-      unhealthySince: status.workload?.state === 'Unhealthy' ? Date.parse(status.workload.since) : undefined,
+      unhealthySince:
+        status.workload?.state === 'Unhealthy' && !status.wakingSince ? Date.parse(status.workload.since) : undefined,
     };
   }
 }

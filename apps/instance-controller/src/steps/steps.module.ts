@@ -4,6 +4,7 @@ import { InstanceCacheModule, TemplateCacheModule } from '@kimo/caches';
 import { KubernetesModule } from '@kimo/service';
 import { ChildrenModule } from '../children/children.module';
 import { ReachabilityModule } from '../reachability/reachability.module';
+import { ActivityLeases } from '../sleep/activity-leases.service';
 import { AdmissionStep } from './admission.step';
 import { ClaimDeferralStep } from './claim-deferral.step';
 import { WithdrawnExceptionsStep } from './withdrawn-exceptions.step';
@@ -19,6 +20,7 @@ import { RevisionCache } from './revision-cache';
 import { RevisionStep } from './revision.step';
 import { RoutesStep } from './routes.step';
 import { SecretStep } from './secret.step';
+import { SleepStep } from './sleep.step';
 import { StepRunner } from './step-runner.service';
 import { WorkloadStep } from './workload.step';
 
@@ -46,11 +48,13 @@ import { WorkloadStep } from './workload.step';
     RevisionStep,
     RoutesStep,
     SecretStep,
+    SleepStep,
     WorkloadStep,
+    ActivityLeases,
     QuotaReservations,
     RevisionCache,
     StepRunner,
   ],
-  exports: [QuotaReservations, RevisionCache, StepRunner],
+  exports: [ActivityLeases, QuotaReservations, RevisionCache, StepRunner],
 })
 export class StepsModule {}
