@@ -32,7 +32,10 @@ export async function launchChromium(): Promise<Browser> {
   const candidates = path.split(delimiter).map((dir) => join(dir, 'chromium'));
   return chromium.launch({
     executablePath: candidates.find((file) => existsSync(file)),
-    args: ['--no-proxy-server', `--host-resolver-rules=MAP ${HOST} 127.0.0.1, MAP * ~NOTFOUND`],
+    args: [
+      '--no-proxy-server',
+      `--host-resolver-rules=MAP ${HOST} 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND`,
+    ],
   });
 }
 
