@@ -1,6 +1,8 @@
 import type { Locator, Page } from 'playwright-core';
+import { DEMO_IMAGE } from '@kimo/cluster';
 import type { InstanceView } from '@kimo/contracts';
 import { eventually, until, useKimo } from '@kimo/testing';
+import { type DoctorReport, kimo as runCli, settingsOf } from './cli/kimo-command';
 import {
   button,
   confirm,
@@ -182,4 +184,76 @@ it('previews a closed challenge, and keeps the organiser’s token to one tab', 
   const other = await page.context().newPage();
   await other.goto(page.url());
   await waitForText(other, 'Sign in to KIMO');
+});
+
+describe('checks', () => {
+  beforeAll(async () => {
+    const serve = ['sh', '-c', 'echo "serving $FLAG"; echo "$FLAG" > /tmp/flag; exec httpd -f -p 8080 -h /tmp'];
+    const challenge = { flagSecretRef: { name: 'flag' }, container: { flag: { env: 'FLAG' }, command: serve } };
+    const solver = (script: string): object => ({ image: DEMO_IMAGE, command: ['sh', '-c', script] });
+    await Promise.all([
+      kimo.template('easy', { ...challenge, check: solver('wget -qO- "$KIMO_ENDPOINT_HTTP_URL/flag"') }),
+      kimo.template('hard', { ...challenge, check: solver(`echo '${MARKUP}'`) }),
+      kimo.template(
+        'faulty',
+        { ...challenge, flagSecretRef: { name: 'absent' }, check: solver('true') },
+        { wait: false },
+      ),
+    ]);
+  });
+
+  it('shows the last result, its age and its output as text, with flags masked', async () => {
+    const page = await open('Challenges', PHONE);
+    await waitForText(row(page, 'pooled'), 'No solver');
+    await waitForText(row(page, 'faulty'), 'Not checked yet');
+    await waitForText(row(page, 'easy'), 'Passed');
+    await waitForText(row(page, 'hard'), 'Failed');
+    await waitForText(row(page, 'hard'), /^(just now|\d+ min ago)$/);
+    expect(await button(row(page, 'faulty'), 'Check now').count()).toBe(0);
+    expect(await usabilityFaults(page)).toEqual([]);
+
+    await button(row(page, 'hard'), 'Output').click();
+    const dialog = page.getByRole('dialog', { name: 'Last check of hard' });
+    await waitForText(dialog, MARKUP);
+    await waitForText(dialog, /serving \[flag\]/);
+    expect(await usabilityFaults(page)).toEqual([]);
+    await button(dialog, 'Close').click();
+    await button(row(page, 'easy'), 'Output').click();
+    await waitForText(page.getByRole('dialog'), '[flag]');
+    expect(await page.content()).not.toContain('flag{');
+  });
+
+  it('runs another check on "Check now"', async () => {
+    const page = await open('Challenges');
+    const before = await row(page, 'easy').locator('time').getAttribute('datetime');
+    await button(row(page, 'easy'), 'Check now').click();
+    await waitForText(page, /^easy will be checked/);
+    await row(page, 'easy').locator(`time:not([datetime="${before}"])`).waitFor();
+    expect((await kimo.templates.get('easy'))?.status?.check).toMatchObject({ result: 'Passed', requestCount: 1 });
+  });
+
+  it('refuses players, and a template that has no solver or cannot be checked', async () => {
+    const path = (template: string): string => `/admin/templates/${template}/check`;
+    const player = kimo.as({ team: 'red' });
+    const replies = await Promise.all([
+      ...[player.get(path('easy')), player.post(path('easy'))],
+      ...['absent', 'pooled', 'faulty'].map((template) => kimo.admin.post(path(template))),
+    ]);
+    expect(replies.map(({ status }) => status)).toEqual([403, 403, 404, 404, 400]);
+    expect((await player.get('/templates/easy')).body).not.toHaveProperty('check');
+  });
+
+  it('has kimo doctor list what has not passed in the next round', async () => {
+    await kimo.kubectl([
+      'patch',
+      'cset/final',
+      '--type=merge',
+      '--patch={"spec":{"challenges":["later","easy","hard"]}}',
+    ]);
+    const { json } = await runCli<DoctorReport>('doctor --no-canaries --json', settingsOf(kimo));
+    expect(json.checks.find(({ name }) => name === 'solvers')).toMatchObject({
+      status: 'fail',
+      message: expect.stringMatching(/^not passed: 2 of 3 .* final\nhard failed its check: .*\nlater has no solver$/),
+    });
+  });
 });

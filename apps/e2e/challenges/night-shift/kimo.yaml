@@ -1,1 +1,3 @@
 flagMode: perInstance
+check:
+  image: ./solver

@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@kimo/cluster';
-import { eventually, useKimo } from '@kimo/testing';
-import { BASE_IMAGE, useChallengeFolders, webChallenge } from './challenge-folders';
+import { eventually, until, useKimo } from '@kimo/testing';
+import { BASE_IMAGE, solvableChallenge, useChallengeFolders, webChallenge } from './challenge-folders';
 import { type CommandResult, kimo, settingsOf } from './kimo-command';
 import { TestRegistry } from './test-registry';
 
@@ -154,4 +154,23 @@ it('opens a challenge once its descriptor shows it, and rebuilds only what chang
   expect(resultsOf(await deploy(repo))).toEqual({ secret: 'updated 1', shop: 'unchanged 0' });
   await eventually(async () => expect(await playerSees()).toEqual(['by-hand', 'secret', 'shop']));
   expect((await world.sets.list()).map(({ spec }) => spec.challenges)).toEqual([['shop', 'secret']]);
+});
+
+it('ships a solver by its digest, and reports a gate that holds a challenge back', async () => {
+  const folder = folders.write('gated', {
+    ...solvableChallenge(FLAG),
+    'kimo.yaml': 'check: {image: ./solver, gate: true}',
+  });
+  const first = await deploy(folder);
+  expect([first.code, resultsOf(first), first.json]).toMatchObject([0, { gated: 'created 2' }, { gated: ['gated'] }]);
+  const resultOfCheck = async (): Promise<string | undefined> =>
+    (await world.templates.get('gated'))?.status?.check?.result;
+  expect(await until(resultOfCheck)).toBe('Passed');
+  const [, digest] = (await world.templates.get('gated'))?.spec.check?.image?.split('@') ?? [];
+  expect(registry.log('node')).toContain(`/v2/ctf/gated-solver/manifests/${digest}`);
+
+  folders.write('gated', { Dockerfile: `${solvableChallenge(FLAG).Dockerfile?.replace('-h /www', '-h /tmp')}` });
+  expect(resultsOf(await deploy(folder))).toEqual({ gated: 'updated 1' });
+  await until(async () => (await resultOfCheck()) === 'Failed');
+  await eventually(async () => expect(resultsOf(await deploy(`${folder} --dry-run`))).toEqual({ gated: 'failed 0' }));
 });

@@ -4,7 +4,7 @@ import { cacheDir } from '@kimo/cluster';
 import type { InstanceView } from '@kimo/contracts';
 import type { Settings } from '@kimo/stack';
 import { until } from '@kimo/testing';
-import { type ChallengeFolders, useChallengeFolders, webChallenge } from './challenge-folders';
+import { type ChallengeFolders, solvableChallenge, useChallengeFolders, webChallenge } from './challenge-folders';
 import { kimo } from './kimo-command';
 
 let home = '';
@@ -33,6 +33,17 @@ it('asks for --allow before it builds or starts anything', async () => {
   expect(code).toBe(1);
   expect(stderr).toContain('run: kimo dev --allow privileged');
   expect(existsSync(home)).toBe(false);
+});
+
+it('starts one cluster for all the challenges of kimo test, and stops it', async () => {
+  folders.write('repo/solved', solvableChallenge('ctf{in-a-cluster-of-its-own}'));
+  folders.write('repo/bare', webChallenge('hello'));
+  const { code, stdout, stderr } = await kimo(`test ${join(folders.dir, 'repo')}`, shell());
+  expect({ code, stdout, stderr }).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining('1 passed, 1 not checked.'),
+  });
+  expect(isClusterRunning()).toBe(false);
 });
 
 it('starts a cluster, leaves it running, uses it again, and says how to stop it', async () => {

@@ -1,10 +1,10 @@
-import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '@kimo/cluster';
-import type { InstanceView } from '@kimo/contracts';
-import type { Endpoint } from '@kimo/crd';
+import type { InstanceView, LastCheckView } from '@kimo/contracts';
+import type { ContainerSpec, Endpoint } from '@kimo/crd';
 import type { Settings } from '@kimo/stack';
-import { scratchDir, useKimo } from '@kimo/testing';
+import { scratchDir, until, useKimo } from '@kimo/testing';
 import { kimo, settingsOf } from '../cli/kimo-command';
 import { LONG_PROBE_TIMEOUT } from '../workloads/containers';
 import { talk, visit } from '../workloads/player';
@@ -16,6 +16,7 @@ jest.setTimeout(20 * 60_000);
 
 const EXAMPLES = 'k8s/examples/challenges';
 const OTHERS = 'apps/e2e/challenges';
+const CHECK_TIMEOUT_MS = 10 * 60_000;
 const FLAG = /\w+\{baked_into_\w+\}/;
 
 const dir = scratchDir();
@@ -35,6 +36,7 @@ afterAll(() => rmSync(dir, { recursive: true, force: true }));
 interface Started {
   readonly instance: InstanceView;
   readonly endpoint: Endpoint;
+  readonly check?: LastCheckView;
 }
 
 async function dev(folder: string): Promise<Started> {
@@ -43,7 +45,7 @@ async function dev(folder: string): Promise<Started> {
   if (code !== 0) throw new Error(`kimo dev ended with ${code}:\n${stderr}${stdout}`);
   expect(stderr + stdout).not.toMatch(FLAG);
   expect(json.instance).toMatchObject({ phase: 'Running', endpoints: [expect.anything()] });
-  return { instance: json.instance, endpoint: json.instance.endpoints[0] as Endpoint };
+  return { instance: json.instance, endpoint: json.instance.endpoints[0] as Endpoint, check: json.check };
 }
 
 /** Runs `kimo dev` on one folder at a time, so that a build reuses the layers of those before it. */
@@ -63,6 +65,32 @@ function variantOf(folder: string, name: string, files: Record<string, string>):
   cpSync(join(packageRoot(), folder), copy, { recursive: true });
   for (const [file, content] of Object.entries(files)) writeFileSync(join(copy, file), content);
   return copy;
+}
+
+/**
+ * Requires that the solver won under `kimo dev`, and that it loses against a copy of the template with one container
+ * changed. The copy must still reach Running, as a challenge that only looks healthy does. Gives the solver's output.
+ */
+async function outputWhenBroken(
+  { instance, check }: Started,
+  change: (container: ContainerSpec) => Partial<ContainerSpec>,
+  containerName?: string,
+): Promise<string> {
+  expect(check).toMatchObject({ result: 'Passed' });
+  const { spec } = await until(() => world.templates.get(instance.template));
+  const broken = [spec.container, ...(spec.companions ?? [])].find(
+    ({ name }) => !containerName || name === containerName,
+  );
+  if (!broken) throw new Error(`${instance.template} has no container ${containerName}.`);
+  Object.assign(broken, change(broken));
+  const name = `broken-${instance.template}`;
+  await world.templates.create({ metadata: { name }, spec });
+  const result = await until(async () => (await world.templates.get(name))?.status?.check, {
+    timeoutMs: CHECK_TIMEOUT_MS,
+  });
+  expect(result).toMatchObject({ result: 'Failed', reason: 'FlagNotPrinted' });
+  expect(JSON.stringify(result)).not.toMatch(FLAG);
+  return result.output ?? '';
 }
 
 /** Finds the flag in a challenge's reply, and requires that the adapter takes it as the team's own. */
@@ -131,11 +159,15 @@ async function securityOf({ name }: InstanceView): Promise<unknown> {
 }
 
 it.concurrent('ctfcli: a Python site runs as its named user, and writes into its own folder', async () => {
-  expect(await solveNoteBox(await devWithPython(`${EXAMPLES}/note-box`))).toBe('written\n');
+  const started = await devWithPython(`${EXAMPLES}/note-box`);
+  expect(await solveNoteBox(started)).toBe('written\n');
+  // With no flag mounted, the solver reads the one that the image was built with.
+  expect(await outputWhenBroken(started, () => ({ flag: { env: 'FLAG' } }))).toContain('[flag]');
 });
 
 it.concurrent('Compose: nginx, PHP and MariaDB, whose entrypoint reads the flag and deletes it', async () => {
-  const { instance, endpoint } = await devWithoutPython(`${EXAMPLES}/book-shop`);
+  const started = await devWithoutPython(`${EXAMPLES}/book-shop`);
+  const { instance, endpoint } = started;
   const search = (text: string): Promise<string> => visit(endpoint, `/?search=${encodeURIComponent(text)}`);
   expect(endpoint.url).toMatch(/^http:/);
   expect(await search('Moby')).toContain('<li>Moby-Dick</li>');
@@ -145,22 +177,30 @@ it.concurrent('Compose: nginx, PHP and MariaDB, whose entrypoint reads the flag 
   expect(await world.exec(await world.podOf(instance.name, 'db'), 'ls /')).not.toContain('flag.txt');
   const readable = await Promise.all(['web', 'php', 'db'].map((container) => flagsReadableIn(instance, container)));
   expect(readable).toEqual([[], [], [flag]]);
+
+  const entrypoint = readFileSync(join(packageRoot(), EXAMPLES, 'book-shop/db/entrypoint.sh'), 'utf8');
+  const files = [{ path: '/entrypoint.sh', mode: 0o555, content: entrypoint.replace(/^INSERT .*\n/gm, '') }];
+  expect(await outputWhenBroken(started, () => ({ files }), 'db')).toMatch(/<ul>\s*<\/ul>/);
 });
 
 it.concurrent('Compose: a Chromium bot carries the flag in its cookie', async () => {
-  const { instance, endpoint } = await devWithPython(`${OTHERS}/guest-book`);
+  const started = await devWithPython(`${OTHERS}/guest-book`);
+  const { instance, endpoint } = started;
   expect(endpoint.url).toMatch(/^http:/);
-  await post(endpoint, '/', `<script>fetch('/', { method: 'POST', body: document.cookie })</script>`);
   expect(await visit(endpoint)).not.toMatch(FLAG);
-
-  expect(bodyOf(await post(endpoint, '/report'))).toBe("The moderator's browser ended with 0.");
-  const flag = await submitFlagIn(await visit(endpoint), instance);
   expect(await visit(endpoint, '/login?key=guess')).toMatch(/^HTTP\/1.0 403/);
-  expect([await flagsReadableIn(instance, 'site'), await flagsReadableIn(instance, 'bot')]).toEqual([[], [flag]]);
+  const [inSite, inBot] = [await flagsReadableIn(instance, 'site'), await flagsReadableIn(instance, 'bot')];
+  expect([inSite, inBot]).toEqual([[], [await submitFlagIn(inBot.join(), instance)]]);
+
+  const withWrongKey = ({ env }: ContainerSpec): Partial<ContainerSpec> => ({
+    env: env?.map((each) => (each.name === 'MODERATOR_KEY' ? { ...each, value: 'outdated' } : each)),
+  });
+  expect(await outputWhenBroken(started, withWrongKey, 'bot')).toContain("The moderator's browser ended with 0.");
 });
 
 it.concurrent('rCDS: a binary behind socat gives a shell, where only a setuid program reads the flag', async () => {
-  const { instance, endpoint } = await devWithoutPython(`${EXAMPLES}/front-desk`);
+  const started = await devWithoutPython(`${EXAMPLES}/front-desk`);
+  const { instance, endpoint } = started;
   // socat may drop the output of a program that ends with another status than 0.
   const inShell = (command: string): Promise<string> => talk(endpoint, `${'A'.repeat(33)}\n${command}; exit 0\n`);
   expect(await talk(endpoint, 'Ada\n')).toContain('Please take a seat.');
@@ -170,6 +210,8 @@ it.concurrent('rCDS: a binary behind socat gives a shell, where only a setuid pr
     'ctf\nroot 400\ncat: /flag.txt: Permission denied\n',
   );
   expect(await inShell(FIND_FLAGS)).toBe('Your name, please?\nThe terminal is yours.\nsearched\n');
+
+  expect(await outputWhenBroken(started, () => ({ security: {} }))).toContain('/flag.txt: Permission denied');
 });
 
 it.concurrent('ctfcli: the Python site also runs hardened, with its folder in seededPaths', async () => {
@@ -183,7 +225,8 @@ it.concurrent('ctfcli: the Python site also runs hardened, with its folder in se
 });
 
 it.concurrent('Dockerfile: sshd with sudo, whose entrypoint moves the flag to a random name', async () => {
-  const { instance, endpoint } = await devWithPython(`${OTHERS}/night-shift`);
+  const started = await devWithPython(`${OTHERS}/night-shift`);
+  const { instance, endpoint } = started;
   const ssh = await sshTo(endpoint, { user: 'intern', password: 'intern' }, dir);
   const asRoot = (script: string): Promise<string> => ssh(`sudo find / -maxdepth 0 -exec sh -c "${script}" ';'`);
 
@@ -192,6 +235,11 @@ it.concurrent('Dockerfile: sshd with sudo, whose entrypoint moves the flag to a 
   expect(await ssh('cat /flag*; true')).toContain('Permission denied');
   expect(await ssh(FIND_FLAGS)).toBe('searched\n');
   expect(await flagsReadableIn(instance)).toEqual([flag]);
+
+  const withoutSetuid = (): Partial<ContainerSpec> => ({
+    security: { profile: 'docker', allowPrivilegeEscalation: false },
+  });
+  expect(await outputWhenBroken(started, withoutSetuid)).toContain('"no new privileges" flag is set');
 });
 
 it.concurrent('kCTF: a jail makes its own namespaces when unconfined with SYS_ADMIN', async () => {
@@ -200,6 +248,8 @@ it.concurrent('kCTF: a jail makes its own namespaces when unconfined with SYS_AD
   const security = await securityOf(started.instance);
   expect(security).toMatchObject({ seccompProfile: { type: 'Unconfined' } });
   expect(security).not.toMatchObject({ privileged: true });
+
+  expect(await outputWhenBroken(started, () => ({ security: { profile: 'docker' } }))).toContain('bwrap:');
 });
 
 it.concurrent('Compose: the jail also makes its own namespaces when privileged', async () => {

@@ -1,0 +1,3 @@
+FROM debian:12-slim
+COPY solve.sh /
+CMD ["bash", "/solve.sh"]
