@@ -4,6 +4,7 @@ import { ControllerManager, type ControllerQueue, namesIn } from '@kimo/controll
 import { byQueueOrder, hasStarted, isLiveInstance } from '@kimo/domain';
 import { OutboxPublisher } from '@kimo/outbox';
 import { InstanceReconciler } from './instance.reconciler';
+import { LogTailReconciler } from './logs/log-tail.reconciler';
 import { EndpointProber } from './reachability/endpoint-prober.service';
 import { ProxyLagTracker } from './reachability/proxy-lag-tracker.service';
 
@@ -17,6 +18,7 @@ export class InstanceWorkQueue {
     reconciler: InstanceReconciler,
     prober: EndpointProber,
     proxyLag: ProxyLagTracker,
+    logTails: LogTailReconciler,
     publisher: OutboxPublisher,
     private readonly instances: InstanceCache,
   ) {
@@ -31,6 +33,7 @@ export class InstanceWorkQueue {
       concurrency: 24,
     });
     prober.onProbeFinished = (name) => this.enqueue(name);
+    logTails.onRead = (name) => this.enqueue(name);
     proxyLag.requeueAt = (name, at) => this.workQueue.enqueueAt(name, at);
     // The finalizer of a deleted instance waits until its events are published.
     publisher.start(

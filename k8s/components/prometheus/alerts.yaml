@@ -68,3 +68,53 @@ spec:
           expr: sum(increase(kimo_deliveries_total{result="set_aside"}[15m])) > 0
           labels: { severity: warning }
           annotations: { summary: 'The scoring platform refused an event. See /admin/undelivered.' }
+        - alert: KimoDeliveryFailing
+          expr: max by (cause) (kimo_health_issue_since_seconds{code="delivery_failing"}) > 0
+          for: 1m
+          labels: { severity: critical }
+          annotations:
+            summary: 'Since {{ $value | humanizeTimestamp }}, events are not delivered: {{ $labels.cause }}.'
+        - alert: KimoOutboxStuck
+          expr: max by (cause) (kimo_health_issue_since_seconds{code="outbox_stuck"}) > 0
+          for: 1m
+          labels: { severity: critical }
+          annotations:
+            summary: 'Since {{ $value | humanizeTimestamp }}, {{ $labels.cause }}.'
+        - alert: KimoStorageFailing
+          expr: max by (cause) (kimo_health_issue_since_seconds{code=~"storage_full|storage_unavailable"}) > 0
+          for: 1m
+          labels: { severity: critical }
+          annotations:
+            summary: 'Since {{ $value | humanizeTimestamp }}, {{ $labels.cause }}.'
+        - alert: KimoStorageLow
+          expr: max by (cause) (kimo_health_issue_since_seconds{code="storage_low"}) > 0
+          for: 1m
+          labels: { severity: warning }
+          annotations:
+            summary: 'Since {{ $value | humanizeTimestamp }}, {{ $labels.cause }}.'
+        - alert: KimoRecordsDropped
+          expr: max by (cause) (kimo_health_issue_since_seconds{code=~"stream_missing|stream_at_limit"}) > 0
+          for: 5m
+          labels: { severity: warning }
+          annotations:
+            summary: 'Since {{ $value | humanizeTimestamp }}, {{ $labels.cause }}.'
+        - alert: KimoLogTailsDropped
+          expr: sum(increase(kimo_log_tails_dropped_total[15m])) > 0
+          labels: { severity: warning }
+          annotations: { summary: 'The logs of some ended instances were lost, because NATS did not take them.' }
+        - alert: KimoSigningKeysStale
+          expr: sum(increase(kimo_jwks_fetch_failures_total[10m])) > 0
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            { summary: 'KIMO_JWKS_URL cannot be fetched. Tokens that are signed with a new key are refused.' }
+        - alert: KimoChallengeUnsolvable
+          expr: max by (template) (kimo_check_result{result="Failed"}) == 1
+          labels: { severity: critical }
+          annotations: { summary: 'The solver of {{ $labels.template }} did not get the flag. See its status.check.' }
+        - alert: KimoCheckNotRunning
+          # The check controller tries again every five minutes.
+          expr: max by (template) (kimo_check_result{result="Error"}) == 1
+          for: 12m
+          labels: { severity: warning }
+          annotations: { summary: 'The solver of {{ $labels.template }} cannot be run. See its status.check.' }

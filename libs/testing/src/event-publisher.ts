@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type InstanceEvent, instanceEvent } from '@kimo/backend';
 import { BusClient, BusConfig, BusConnection } from '@kimo/bus';
 import { EnvReader, Logger, ServiceConfig } from '@kimo/service';
-import type { Stack } from '@kimo/stack';
+import type { Service, Stack } from '@kimo/stack';
 import { until } from './eventually';
 import { anInstance } from './fixtures';
 
@@ -20,22 +20,26 @@ export interface EventSeries {
   readonly message?: string;
 }
 
+/** Starts to connect to the stack's NATS, with the permissions of one service. */
+export function connectToBus({ nats, secrets }: Stack, service: Service): BusConnection {
+  const env = new EnvReader({
+    KIMO_NATS_URL: nats.url,
+    KIMO_NATS_PASSWORD: secrets.natsPasswords[service],
+    KUBECONFIG: 'unused',
+  });
+  const bus = new BusConnection(new BusConfig(env), new ServiceConfig(service, env), new Logger(service, 'error'));
+  bus.onApplicationBootstrap();
+  return bus;
+}
+
 /** Appends to the event log as a controller does, for tests that need more events than real instances give in time. */
 export class EventPublisher {
   private readonly bus: BusConnection;
   private readonly client: BusClient;
 
-  constructor({ nats, secrets }: Stack) {
-    const service = 'instance-controller';
-    const env = new EnvReader({
-      KIMO_NATS_URL: nats.url,
-      KIMO_NATS_PASSWORD: secrets.natsPasswords[service],
-      KUBECONFIG: 'unused',
-    });
-    const logger = new Logger(service, 'error');
-    this.bus = new BusConnection(new BusConfig(env), new ServiceConfig(service, env), logger);
-    this.client = new BusClient(this.bus, logger);
-    this.bus.onApplicationBootstrap();
+  constructor(stack: Stack) {
+    this.bus = connectToBus(stack, 'instance-controller');
+    this.client = new BusClient(this.bus, new Logger('instance-controller', 'error'));
   }
 
   async publish(name: string, { count, from = 1, ...rest }: EventSeries): Promise<void> {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { EventLog, EventLogConfig } from '@kimo/bus';
 import { type HealthIssue, healthIssue } from '@kimo/contracts';
 import type { ChallengeInstance } from '@kimo/crd';
+import { originalUidOf } from '@kimo/domain';
 import { Clock } from '@kimo/service';
 import { ChallengeLookup } from '../challenges/challenge-lookup.service';
 
@@ -57,7 +58,7 @@ export class OutboxCheck {
         // An event that is older than the retention has aged out of the log.
         .filter((time) => now - time >= IN_FLIGHT_MS && now - time < this.config.retentionMs);
     if (unpublishedTimes().length === 0) return [];
-    const latest = await this.eventLog.latestOf(instance.spec.team ?? null, uid);
+    const latest = await this.eventLog.latestOf(instance.spec.team ?? null, originalUidOf(instance));
     this.published.set(uid, latest?.event.data.sequence ?? 0);
     return unpublishedTimes();
   }

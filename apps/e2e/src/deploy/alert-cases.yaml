@@ -37,3 +37,21 @@ tests:
         exp_alerts:
           - exp_labels: { job: gateway, severity: critical }
             exp_annotations: { summary: gateway cannot reach NATS. }
+  - name: a health issue that two adapters report is one alert, with its cause and its start
+    interval: 1m
+    input_series:
+      - { series: 'kimo_health_issue_since_seconds{pod="a",code="delivery_failing",cause=""}', values: 0 0 stale }
+      - series: 'kimo_health_issue_since_seconds{pod="a",code="delivery_failing",cause="the webhook answered 401"}'
+        values: _ _ 90+0x5
+      - series: 'kimo_health_issue_since_seconds{pod="b",code="delivery_failing",cause="the webhook answered 401"}'
+        values: _ _ 90+0x5
+      - { series: 'kimo_health_issue_since_seconds{pod="a",code="storage_full",cause=""}', values: 0+0x7 }
+    alert_rule_test:
+      - { alertname: KimoDeliveryFailing, eval_time: 1m, exp_alerts: [] }
+      - { alertname: KimoStorageFailing, eval_time: 5m, exp_alerts: [] }
+      - alertname: KimoDeliveryFailing
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: { cause: the webhook answered 401, severity: critical }
+            exp_annotations:
+              summary: 'Since 1970-01-01 00:01:30 +0000 UTC, events are not delivered: the webhook answered 401.'

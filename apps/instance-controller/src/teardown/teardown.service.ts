@@ -9,6 +9,7 @@ import { ChildCaches, childrenOf, undeletedChildrenOf } from '../children/child-
 import { DeploymentsService } from '../children/deployments.service';
 import { collectorOverdueAt, StuckDeletions } from '../children/stuck-deletions.service';
 import { awaitAll } from '../children/sync-children';
+import { LogTailReconciler } from '../logs/log-tail.reconciler';
 import { hasUnpublishedEvents } from './unpublished-events-check';
 import { isStuck } from '../observe/stuck-pods';
 import { ChildCleanupReconciler } from './child-cleanup.reconciler';
@@ -17,8 +18,8 @@ const WORKLOAD_RECHECK_MS = 250;
 const FOREGROUND_FINALIZER = 'foregroundDeletion';
 
 /**
- * Deletes the children of an instance that has ended, frees its slot, and removes its finalizer. Only the finalizer
- * waits for the event log, so the pods are deleted even while NATS is down.
+ * Deletes the children of an instance that has ended once its logs are read, frees its slot, and removes its
+ * finalizer. Only the finalizer waits for the event log, so the pods are deleted even while NATS is down.
  */
 @Injectable()
 export class TeardownService {
@@ -29,11 +30,14 @@ export class TeardownService {
     private readonly deployments: DeploymentsService,
     private readonly stuckDeletions: StuckDeletions,
     private readonly childCleanup: ChildCleanupReconciler,
+    private readonly logTails: LogTailReconciler,
     private readonly outbox: Outbox,
     private readonly clock: Clock,
   ) {}
 
   async run(instance: ChallengeInstance): Promise<RequeueAt> {
+    const heldUntil = this.logTails.holdPodsUntil(instance);
+    if (heldUntil !== undefined) return heldUntil;
     const { metadata, spec } = instance;
     const template = this.templateCache.templates.get(spec.templateRef);
     const hasSlot = !hasReleasedSlot(instance) && holdsSlot(template, instance);
