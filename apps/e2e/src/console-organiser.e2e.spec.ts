@@ -176,6 +176,21 @@ it('finds an instance, then extends, resets and stops it', async () => {
   await until(() => kimo.webhook.kindsOf(blue.name).includes('deleted'));
 });
 
+it('shows the logs of an instance that is gone, and a webhook that fails', async () => {
+  kimo.webhook.fail(401);
+  await kimo.admin.delete(`/instances/${failed.name}`);
+  const page = await open('Support');
+  await page.getByLabel('Team', { exact: true }).fill(MARKUP);
+  await button(page, 'Look up').click();
+  await waitForText(page, 'This team has no instance right now.');
+  await waitForText(page.getByRole('region', { name: 'Health' }), /Since .+ the webhook answered 401/);
+  expect(await usabilityFaults(page)).toEqual([]);
+  await button(page, 'Show logs').first().click();
+  await waitForText(page.getByRole('dialog'), 'no database for [flag]');
+  await kimo.webhook.recover();
+  await page.getByRole('region', { name: 'Health' }).waitFor({ state: 'detached' });
+});
+
 it('previews a closed challenge, and keeps the organiser’s token to one tab', async () => {
   const page = await open('Challenges');
   await button(row(page, 'later'), 'Preview').click();

@@ -1,4 +1,4 @@
-import type { AuthRequest, InstanceEvent, Principal } from '@kimo/backend';
+import type { AuthRequest, Principal } from '@kimo/backend';
 import type {
   ActivityReport,
   ConnectionPage,
@@ -39,7 +39,6 @@ export interface BusContracts {
   'kimo.adapter.verify-flag': { request: FlagSubmission; response: FlagSubmissionResult };
   'kimo.adapter.look-up-flag': { request: { flag: string }; response: FlagReport };
   'kimo.adapter.revoke-flag': { request: { flag: string }; response: FlagReport };
-  'kimo.adapter.history': { request: { team: string }; response: InstanceEvent[] };
   'kimo.adapter.history-page': { request: { team: string; limit?: number; before?: number }; response: HistoryPage };
   'kimo.adapter.health': { request: object; response: AdapterHealth };
   'kimo.adapter.activity': { request: { windowMs: number }; response: ActivityReport };

@@ -11,6 +11,7 @@ const SCENARIOS = [
   'reads',
   'rush',
   'scale',
+  'history',
 ] as const;
 export type Scenario = (typeof SCENARIOS)[number];
 
@@ -25,6 +26,7 @@ const NUMERIC_OPTIONS = {
   large: [5_000, 'scale: live instances to grow to'],
   expiries: [300, 'scale: instances that expire steadily, and again in a wave'],
   expiryRate: [20, 'scale: how many expire each second of the wave'],
+  kiloEvents: [1_000, 'history: thousands of events in the event log'],
 } as const;
 
 export type BenchOptions = Readonly<Record<keyof typeof NUMERIC_OPTIONS, number>> & {

@@ -5,6 +5,7 @@ import type { BenchOptions, Scenario } from './options';
 import type { ResultRow } from './report';
 import { withRouterContext } from './router-context';
 import { measureClaimBurst } from './scenarios/claim-burst';
+import { measureEventLog } from './scenarios/event-log';
 import { growTo } from './scenarios/latency-at-scale';
 import { measureReads } from './scenarios/reads';
 import { measureColdBurst, measureSingleStarts } from './scenarios/real-starts';
@@ -62,4 +63,8 @@ export async function runScenarios(options: BenchOptions, rows: ResultRow[], log
       }
       await measure('writes', () => measureIdleCalls(context));
     });
+
+  await measure('history', () =>
+    BenchEnvironment.use('simulated', log, (env) => measureEventLog(env, options.kiloEvents)),
+  );
 }

@@ -13,6 +13,8 @@ import { StorageCheck } from './storage-check.service';
 const INTERVAL_MS = 2_500;
 // A replica that has just connected needs a moment to create the streams, and a NATS cluster to elect its leaders.
 const SETTLE_MS = 10_000;
+// The gateway waits 3 s for the report.
+const FIRST_CHECK_WAIT_MS = 2_000;
 const SINCE_KEY = 'since';
 
 /**
@@ -21,7 +23,8 @@ const SINCE_KEY = 'since';
  */
 @Injectable()
 export class HealthMonitor implements OnModuleInit {
-  latest: AdapterHealth = { issues: [], storage: null, backlog: null };
+  private latest: AdapterHealth = { issues: [], storage: null, backlog: null };
+  private readonly firstCheck = new AbortController();
 
   constructor(
     private readonly bus: BusConnection,
@@ -37,6 +40,12 @@ export class HealthMonitor implements OnModuleInit {
   onModuleInit(): void {
     recordHealthMetrics(this.latest);
     this.bus.whileConnected((_, disconnected) => void this.keepChecking(disconnected));
+  }
+
+  /** Waits briefly for the first check, so that a replica which has just started does not report that all is well. */
+  async getLatest(): Promise<AdapterHealth> {
+    await delay(FIRST_CHECK_WAIT_MS, undefined, { signal: this.firstCheck.signal }).catch(() => undefined);
+    return this.latest;
   }
 
   private async keepChecking(disconnected: AbortSignal): Promise<void> {
@@ -83,6 +92,7 @@ export class HealthMonitor implements OnModuleInit {
       if (!before[code]) this.logger[severity === 'info' ? 'info' : 'warn'](`health issue: ${cause}`, { code, detail });
     for (const code of Object.keys(before)) if (!after[code]) this.logger.info('a health issue has ended', { code });
     this.latest = health;
+    this.firstCheck.abort();
     recordHealthMetrics(health);
   }
 }

@@ -7,7 +7,7 @@ export class HealthController {
   constructor(private readonly monitor: HealthMonitor) {}
 
   @OnBusRequest('kimo.adapter.health')
-  getHealth(): AdapterHealth {
-    return this.monitor.latest;
+  getHealth(): Promise<AdapterHealth> {
+    return this.monitor.getLatest();
   }
 }
