@@ -1,4 +1,4 @@
-import type { Principal } from '@kimo/backend';
+import { isTemplateInScope, type Principal } from '@kimo/backend';
 import type { ChallengeInstance, InstanceMode } from '@kimo/crd';
 import { isAdmissionRefused, isMadeByKimo, isSameOwner, isSpare } from '@kimo/domain';
 
@@ -10,6 +10,7 @@ export function maySeeInstance(
   isTemplateOpen: () => boolean,
 ): boolean {
   if (isSpare(instance) || isAdmissionRefused(instance)) return false;
+  if (!isTemplateInScope(caller, instance.spec.templateRef)) return false;
   if (caller.admin) return true;
   const { team, player, preview } = instance.spec;
   if (preview) return false;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Forbidden, type Principal } from '@kimo/backend';
+import { Forbidden, notAfterFor, type Principal } from '@kimo/backend';
 import { InstanceCache, TemplateCache } from '@kimo/caches';
 import { Refusal } from '@kimo/contracts';
 import type { ChallengeInstance, ChallengeSet, InstanceSpec } from '@kimo/crd';
@@ -32,15 +32,17 @@ export class InstanceWriter {
    */
   extend(caller: Principal, name: string, ttl?: string, { mustChange = false } = {}): Promise<ChallengeInstance> {
     return this.patchSpec(caller, name, async (instance, now) => {
+      // One caller's limit must not apply to everybody.
+      const notAfter = isShared(instance) ? instance.spec.notAfter : notAfterFor(caller, instance.spec.notAfter);
       const planWith = (sets?: ChallengeSet[]): ExtensionPlan => {
         const { spec, status = {} } = this.templateCache.withClosingTime(instance, now, sets);
-        return planExtension(spec, status, { ttl, unlimited: caller.admin }, now);
+        return planExtension({ ...spec, notAfter }, status, { ttl, unlimited: caller.admin }, now);
       };
       let plan = planWith();
       // The round may have been moved a moment ago, so the cache alone may not refuse.
       if (plan.do === 'refuse' && plan.limit.kind === 'roundEnd')
         plan = planWith(await this.templateCache.sets.api.list());
-      if (plan.do === 'write') return plan.spec;
+      if (plan.do === 'write') return { ...plan.spec, notAfter };
       if (plan.do === 'refuse' || mustChange) throw extensionRefusal(plan);
       return undefined;
     });

@@ -1,10 +1,11 @@
+import { Forbidden, notAfterFor } from '@kimo/backend';
 import { Refusal } from '@kimo/contracts';
 import type { ChallengeTemplate, InstanceSpec } from '@kimo/crd';
 import { instanceModeOf } from '@kimo/domain';
 import type { StartRequest } from './start-request';
 
-export function buildInstanceSpec(request: StartRequest, template: ChallengeTemplate): InstanceSpec {
-  const { caller, team = caller.team, preview, ttl, notAfter } = request;
+export function buildInstanceSpec(request: StartRequest, template: ChallengeTemplate, now: number): InstanceSpec {
+  const { caller, team = caller.team, preview, ttl } = request;
   const templateRef = template.metadata.name;
   const mode = instanceModeOf(template.spec);
   // A shared instance has no owner, and one caller's ttl or deadline must not apply to everybody.
@@ -16,6 +17,9 @@ export function buildInstanceSpec(request: StartRequest, template: ChallengeTemp
       'invalid_request',
       'In the body, player is required, because each player gets a copy of this challenge.',
     );
+  if (caller.notAfter !== undefined && caller.notAfter <= now)
+    throw new Forbidden('The time until which the scoring platform lets you run instances has passed.');
+  const notAfter = notAfterFor(caller, request.notAfter);
   // An admin may start an instance for others, whose names KIMO does not know.
   const teamName = team === caller.team ? caller.teamName : undefined;
   const playerName = team === caller.team && player === caller.player ? caller.playerName : undefined;

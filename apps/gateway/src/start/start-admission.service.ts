@@ -6,6 +6,7 @@ import {
   type AdmissionTerms,
   readAdmissionTerms,
 } from '@kimo/admission';
+import { isTemplateInScope, type Principal } from '@kimo/backend';
 import { InstanceCache } from '@kimo/caches';
 import type { ChallengeInstance, ChallengeTemplate, InstanceMode, InstanceSpec } from '@kimo/crd';
 import { instanceModeOf, isAdmissionRefused } from '@kimo/domain';
@@ -40,26 +41,31 @@ export class StartAdmission {
     const mode = instanceModeOf(template.spec);
     const withoutProof = await this.admission.dryRun({ spec, mode, admitBy });
     if (withoutProof.is !== 'duplicate' && template.spec.paused && !spec.preview) throw templatePaused();
-    if (withoutProof.is !== 'admitted') return this.getDuplicateOrThrow(withoutProof);
+    if (withoutProof.is !== 'admitted') return this.getDuplicateOrThrow(caller, withoutProof);
 
     const proof =
       powSolution === 'exempt' ? undefined : verifyPowSolution(template, caller, powSolution, this.clock.now());
     const withProof = proof ? await this.admission.dryRun({ spec, mode, proof }) : withoutProof;
-    return withProof.is === 'admitted' ? { terms: { proof, admitBy } } : this.getDuplicateOrThrow(withProof);
+    return withProof.is === 'admitted' ? { terms: { proof, admitBy } } : this.getDuplicateOrThrow(caller, withProof);
   }
 
   /**
    * Admits the instance and returns nothing. An instance that is not admitted is deleted, and the result is then a
    * duplicate or a thrown refusal. `writeBeganAt` is the `performance.now()` from before the instance was written.
    */
-  async admit(instance: ChallengeInstance, mode: InstanceMode, writeBeganAt: number): Promise<Duplicate | undefined> {
+  async admit(
+    { caller }: StartRequest,
+    instance: ChallengeInstance,
+    mode: InstanceMode,
+    writeBeganAt: number,
+  ): Promise<Duplicate | undefined> {
     const decision = await this.admitOrDelete(instance, mode).catch(async (error: unknown) => {
       // A platform takes an error to mean that nothing has started, so the instance controller must not admit it later.
       if (readAdmissionTerms(instance).admitBy)
         await this.refuseAndDelete(instance, 'Its start failed.').catch(() => false);
       throw error;
     });
-    if (decision.is !== 'admitted') return this.getDuplicateOrThrow(decision);
+    if (decision.is !== 'admitted') return this.getDuplicateOrThrow(caller, decision);
     // After the grace period the instance controller decides admission itself, and it may be refusing this instance.
     const isLate = performance.now() - writeBeganAt > ADMISSION_GRACE_MS / 2;
     if (isLate && !(await this.admission.confirmLateAdmission(instance))) throw retryableStartFailure();
@@ -87,11 +93,18 @@ export class StartAdmission {
     throw retryableStartFailure();
   }
 
-  private async getDuplicateOrThrow(decision: Exclude<AdmissionDecision, { is: 'admitted' }>): Promise<Duplicate> {
+  private async getDuplicateOrThrow(
+    caller: Principal,
+    decision: Exclude<AdmissionDecision, { is: 'admitted' }>,
+  ): Promise<Duplicate> {
     if (decision.is === 'proofSpent') throw proofOfWorkSpent();
     if (decision.is === 'tooLate') throw retryableStartFailure();
     if (decision.is === 'overQuota')
-      throw quotaExceeded(this.admission.quota, decision.entries, (template) => this.templates.isOpen(template));
+      throw quotaExceeded(
+        this.admission.quota,
+        decision.entries,
+        (template) => this.templates.isOpen(template) && isTemplateInScope(caller, template),
+      );
     const { name } = decision.of;
     const existing = this.instances.all.get(name) ?? (await this.instances.all.fetch(name));
     if (!existing) throw retryableStartFailure();

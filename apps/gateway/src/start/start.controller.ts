@@ -35,7 +35,7 @@ export class StartController {
       requestId,
       template,
       isTemplateAuthorized,
-      powSolution: caller.admin ? 'exempt' : { powChallenge, powNonce },
+      powSolution: caller.admin || caller.skipsProofOfWork ? 'exempt' : { powChallenge, powNonce },
       team,
       player,
       preview,

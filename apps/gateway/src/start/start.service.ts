@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { admissionTermsAnnotation } from '@kimo/admission';
 import type { ChallengeInstance, ChallengeTemplate, InstanceSpec } from '@kimo/crd';
 import { instanceModeOf, ledgerName } from '@kimo/domain';
-import { KeyedMutex, Logger } from '@kimo/service';
+import { Clock, KeyedMutex, Logger } from '@kimo/service';
 import { InstanceReader } from '../instances/instance-reader.service';
 import { TemplatesService } from '../templates/templates.service';
 import { ConcurrencyLimiter } from './concurrency-limiter';
@@ -46,12 +46,13 @@ export class StartService {
     private readonly spareClaimer: SpareClaimer,
     private readonly creator: InstanceCreator,
     private readonly cleaner: FailedInstanceCleaner,
+    private readonly clock: Clock,
     private readonly logger: Logger,
   ) {}
 
   async start(request: StartRequest): Promise<StartResult> {
     assertCallerMayStart(request);
-    const spec = buildInstanceSpec(request, this.getStartableTemplate(request));
+    const spec = buildInstanceSpec(request, this.getStartableTemplate(request), this.clock.now());
     return this.ledgerLocks.run(ledgerName(spec), async () => {
       // Every team asks for the same shared instance, so the cache answers without a check against the ledger.
       const shared = spec.team === undefined && (await this.reader.findLive(request.caller, request.template));
@@ -76,7 +77,7 @@ export class StartService {
       (await this.creator.create(request, template, spec, annotations));
 
     // 4. Record the instance in its team's ledger. A start on another replica may have got there first.
-    const duplicate = await this.admission.admit(instance, instanceModeOf(template.spec), writeBeganAt);
+    const duplicate = await this.admission.admit(request, instance, instanceModeOf(template.spec), writeBeganAt);
     if (duplicate) return { instance: duplicate.existing, created: false };
     this.logger.info('started an instance', {
       instance: instance.metadata.name,

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Principal } from '@kimo/backend';
+import { isTemplateInScope, type Principal } from '@kimo/backend';
 import { TemplateCache } from '@kimo/caches';
 import { type ChallengeSetView, Refusal } from '@kimo/contracts';
 import type { ChallengeTemplate } from '@kimo/crd';
@@ -47,8 +47,9 @@ export class TemplatesService {
       .sort((a, b) => startTime(a) - startTime(b) || (a.name < b.name ? -1 : 1));
   }
 
-  private isVisible({ admin }: Principal, name: string): boolean {
-    return admin ? this.find(name) !== undefined : this.isOpen(name);
+  private isVisible(caller: Principal, name: string): boolean {
+    if (!isTemplateInScope(caller, name)) return false;
+    return caller.admin ? this.find(name) !== undefined : this.isOpen(name);
   }
 }
 
