@@ -1,4 +1,16 @@
-import { anyText, boolean, duration, Field, integer, listOf, objectListOf, objectOf, oneOf, text, time } from '@kimo/schema';
+import {
+  anyText,
+  boolean,
+  duration,
+  Field,
+  integer,
+  listOf,
+  objectListOf,
+  objectOf,
+  oneOf,
+  text,
+  time,
+} from '@kimo/schema';
 import { EnvVar, MountedFile, Resources } from './container';
 
 export const CHECK_RESULTS = ['Passed', 'Failed', 'Error'] as const;

@@ -29,13 +29,6 @@ export function isCanaryName(name: string): boolean {
 }
 
 /** In the order of removal. The set goes last, because it hides the templates from players. */
-const NAME_PREFIX = 'kimo-doctor-';
-
-/** For where there are no labels, such as in an event. */
-export function isCanaryName(name: string): boolean {
-  return name.startsWith(NAME_PREFIX);
-}
-
 const CREATED_RESOURCES: readonly ResourceType<KubeObject>[] = [INSTANCES, PODS, NETWORK_POLICIES, TEMPLATES, SETS];
 const DEFAULT_KUBELET_PORT = 10_250;
 const CLEAN_UP_TIMEOUT_MS = 90_000;

@@ -108,7 +108,7 @@ export async function addressReuse(
       api.release();
       figures.lifetimes += stopped.length;
       figures.reusedAddresses += (await podAddresses(world)).filter((address) => oldAddresses.includes(address)).length;
-      log(`${figures.lifetimes} lifetimes, ${figures.reachedAnotherPod} connections reached another team's pod`);
+      log?.(`${figures.lifetimes} lifetimes, ${figures.reachedAnotherPod} connections reached another team's pod`);
     }
     await emptyNodes(world, instances);
     return { findings: [], figures };
