@@ -65,6 +65,7 @@ it('keeps the operationIds that generated clients use', async () => {
 
   const expected = `extendInstance followInstances getActivity getHealth getHistory getInstance getLogs getMe getOpenApi
     getPuzzle getTemplate listAdminTemplates listInstances listSets listSharedFlags listTemplates listUndelivered
-    resendEvent resetInstance resetOutdated startInstance stopInstance lookUpFlag revokeFlag verifyFlag`;
+    resendEvent resetInstance resetOutdated startInstance stopInstance lookUpFlag revokeFlag verifyFlag
+    getAdminHealth getCapture getCheck listConnections requestCheck listTeams moveRoundEnd pauseTemplate`;
   expect(operations.map(({ operationId }) => operationId).sort()).toEqual(expected.split(/\s+/).sort());
 });

@@ -430,7 +430,8 @@ describe('limits', () => {
   it('stops reading for a client that never reads, and then drops it', async () => {
     const chunk = Buffer.alloc(1_000_000);
     const { ticket } = await running((socket) => {
-      socket.on('drain', () => socket.write(chunk)).write(chunk);
+      const flood = (): void => void socket.write(chunk, (error) => error ?? flood());
+      flood();
     });
     const [stalls, bytesBefore] = [countDrops('stalled'), relayedBytes.out];
     open('tcp').write(`${ticket}\n`).socket.pause();

@@ -42,14 +42,19 @@ export class EventPublisher {
     this.client = new BusClient(this.bus, new Logger('instance-controller', 'error'));
   }
 
+  /** `after` is the position of the instance's previous event, or 0. Returns this event's position. */
+  async append(event: InstanceEvent, after: number): Promise<number> {
+    if (!this.bus.isConnected) await until(() => this.bus.isConnected);
+    const position = await this.client.append({ event, after });
+    if (position === undefined) throw new Error(`The log refused the event ${event.id}.`);
+    return position;
+  }
+
   async publish(name: string, { count, from = 1, ...rest }: EventSeries): Promise<void> {
-    await until(() => this.bus.isConnected);
     const uid = randomUUID();
-    let after: number | undefined = 0;
-    for (let sequence = from; sequence < from + count; sequence++) {
-      after = await this.client.append({ event: anEvent(name, sequence, { uid, ...rest }), after });
-      if (after === undefined) throw new Error(`The log refused event ${sequence} of ${name}.`);
-    }
+    let after = 0;
+    for (let sequence = from; sequence < from + count; sequence++)
+      after = await this.append(anEvent(name, sequence, { uid, ...rest }), after);
   }
 
   close(): Promise<void> {

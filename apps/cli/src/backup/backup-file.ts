@@ -1,9 +1,9 @@
 // A backup is JSON Lines in gzip: a header, the Kubernetes objects, the messages of JetStream, and a checksum.
 import { createHash, randomBytes } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import { open, rename, rm } from 'node:fs/promises';
+import { open, rename, rm, writeFile } from 'node:fs/promises';
 import { createInterface } from 'node:readline';
-import { pipeline } from 'node:stream/promises';
+import { PassThrough, pipeline } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
 import type { StreamMessage } from '@kimo/contracts';
 import type { KubeObject } from '@kimo/crd';
@@ -53,7 +53,10 @@ export async function writeBackup(
     throw new CliError('usage', `cannot write ${file}: ${cause}`);
   });
   try {
-    await pipeline(toChunks(header, records), createGzip(), (bytes) => handle.writeFile(bytes as never));
+    await writeFile(
+      handle,
+      pipeline(toChunks(header, records), createGzip(), () => undefined),
+    );
     await handle.sync();
     await rename(partial, file);
   } finally {
@@ -74,13 +77,14 @@ async function* readLines(file: string): AsyncGenerator<string> {
   const isPacked = start.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC);
   if (!isPacked && start.toString() !== START_OF_HEADER) throw notABackup(file);
   const bytes = createReadStream(file);
-  const text = isPacked ? bytes.compose(createGunzip()) : bytes;
+  // The pipeline passes an error on to its last stream, where the reader of the lines gets it.
+  const text = pipeline(bytes, isPacked ? createGunzip() : new PassThrough(), () => undefined);
   try {
     yield* createInterface({ input: text, crlfDelay: Infinity });
   } catch (error) {
     throw damaged(file, errorMessage(error));
   } finally {
-    bytes.destroy();
+    text.on('error', () => undefined).destroy();
   }
 }
 

@@ -14,7 +14,10 @@ function parse(xml: string): XmlElement[] {
   const elements: XmlElement[] = [];
   const parser = new SaxesParser();
   parser.on('opentag', ({ name, attributes }) => elements.push({ name, attributes, text: '' }));
-  parser.on('cdata', (text) => void (elements.at(-1)!.text += text));
+  parser.on('cdata', (text) => {
+    const element = elements.at(-1);
+    if (element) element.text += text;
+  });
   parser.write(xml).close();
   return elements;
 }

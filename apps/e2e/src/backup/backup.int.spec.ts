@@ -95,7 +95,7 @@ beforeAll(async () => {
     container: { flag: { env: 'FLAG' } },
   } as const;
   await world.template('web', { ...flags, pool: { size: 1 } });
-  await world.template('board', { instanceMode: 'shared', alwaysOn: true });
+  await world.template('board', { instanceMode: 'shared', shared: { alwaysOn: true } });
   await world.sets.create({ metadata: { name: 'round' }, spec: { challenges: ['web', 'board'] } });
 
   // The template's first revision passes its check, and its second waits behind the gate.

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packageRoot } from '@kimo/cluster';
 
-// A JetStream stream, and a variable that `kimo import` gives a challenge.
-const NOT_SETTINGS = ['KIMO_EVENTS', 'KIMO_FLAG'];
+// JetStream's streams, and a variable that `kimo import` gives a challenge.
+const NOT_SETTINGS = ['KIMO_EVENTS', 'KIMO_CAPTURES', 'KIMO_CONNECTIONS', 'KIMO_LOGS', 'KIMO_FLAG'];
 
 const read = (path: string): string => readFileSync(join(packageRoot(), path), 'utf8');
 

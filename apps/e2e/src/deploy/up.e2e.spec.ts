@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { packageRoot, findProcessesByCommandLine, run } from '@kimo/cluster';
 import type { InstanceView } from '@kimo/contracts';
-import { SERVICES } from '@kimo/stack';
+import { ALL_SERVICES } from '@kimo/stack';
 import { ApiClient, eventually, scratchDir, START_TIMEOUT_MS } from '@kimo/testing';
 import { UpProcess } from './up-process';
 
@@ -39,7 +39,7 @@ afterAll(async () => {
 it('installs no other package, and holds neither the benchmark nor the fault suite', () => {
   expect(readdirSync(join(dir, 'node_modules')).filter((name) => !name.startsWith('.'))).toEqual(['kimo']);
   expect(readdirSync(join(dir, 'node_modules/kimo/dist')).sort()).toEqual(
-    [...SERVICES, 'cli', 'cluster', 'console'].sort(),
+    [...ALL_SERVICES, 'cli', 'cluster', 'console'].sort(),
   );
 });
 

@@ -70,7 +70,7 @@ beforeAll(async () => {
     world.template('solo', { ...personal, instanceMode: 'perPlayer' }),
     world.template('pooled', { ...personal, pool: { size: 1 } }),
     world.template('same', { flagSecretRef: { name: 'static' }, container }),
-    world.template('common', { ...personal, instanceMode: 'shared' }),
+    staticTemplate('common', { container, instanceMode: 'shared' }),
     world.template('edited', personal),
     staticTemplate('lobby', { container, instanceMode: 'shared' }),
     staticTemplate('rotated'),

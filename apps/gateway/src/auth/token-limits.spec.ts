@@ -87,7 +87,7 @@ it("ends a new instance at its token's limit, unless everybody shares it", async
 it("extends an instance up to its token's limit, and never shortens it", async () => {
   const startedAt = Date.now() - 20 * MINUTE;
   const workload = { state: 'Running', since: toTimestamp(startedAt) } as const;
-  const status = { phase: 'Running', workload, startedAt: workload.since, ttl: '30m' } as const;
+  const status = { phase: 'Running', workload, startedAt: workload.since, ttl: '30m', sequence: 1 } as const;
   cluster.add(INSTANCES, anInstance({ metadata: { name: 'old' }, spec: { team: 'teal' }, status }));
   const extend = (notAfter?: number): Promise<Reply> =>
     call({ team: 'teal', notAfter }, 'PATCH', '/instances/old/extend');

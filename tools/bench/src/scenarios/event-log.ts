@@ -1,12 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { type InstanceEvent, instanceEvent } from '@kimo/backend';
-import { BusClient } from '@kimo/bus';
 import type { ActivityReport, HistoryPage } from '@kimo/contracts';
 import type { RecordedEvent } from '@kimo/crd';
 import { newInstanceName } from '@kimo/domain';
 import { toTimestamp } from '@kimo/primitives';
-import { Logger } from '@kimo/service';
-import { anInstance, connectToBus } from '@kimo/testing';
+import { anInstance, connectToBus, EventPublisher } from '@kimo/testing';
 import type { BenchEnvironment } from '../environment';
 import { readPeakMemoryMib } from '../process-usage';
 import type { ResultRow } from '../report';
@@ -53,9 +51,7 @@ function eventsOfInstance(index: number, requestedAt: number): InstanceEvent[] {
 }
 
 async function fillEventLog(env: BenchEnvironment, instances: number): Promise<void> {
-  const bus = connectToBus(env.stack, 'instance-controller');
-  const client = new BusClient(bus, new Logger('benchmark', 'error'));
-  await env.waitUntil('NATS', () => bus.isConnected);
+  const publisher = new EventPublisher(env.stack);
   const began = Date.now() - EVENT_LENGTH_MS - 3_600_000;
   for (let first = 0; first < instances; first += LIVE_AT_ONCE) {
     const lives = Array.from({ length: Math.min(LIVE_AT_ONCE, instances - first) }, (_, at) => ({
@@ -65,10 +61,10 @@ async function fillEventLog(env: BenchEnvironment, instances: number): Promise<v
     for (let step = 0; step < LIFE.length; step++)
       await runTimes(lives.length, PUBLISHERS, async (at) => {
         const life = lives[at] as (typeof lives)[number];
-        life.position = (await client.append({ event: life.events[step] as InstanceEvent, after: life.position })) ?? 0;
+        life.position = await publisher.append(life.events[step] as InstanceEvent, life.position);
       });
   }
-  await bus.onApplicationShutdown();
+  await publisher.close();
 }
 
 /** Moves the delivery consumer to the end of the log, as if the platform had taken every event over the two days. */
