@@ -25,8 +25,10 @@ export default {
   // A ceiling for tests that wait on a cluster. No test asserts on speed.
   testTimeout: 180_000,
   projects: [
-    tier('unit', '(?<!\\.int|\\.e2e)\\.spec\\.ts$'),
+    tier('unit', '(?<!\\.int|\\.e2e|\\.ctfd)\\.spec\\.ts$'),
     tier('integration', '\\.int\\.spec\\.ts$'),
     tier('e2e', '\\.e2e\\.spec\\.ts$'),
+    // These tests need a CTFd, so only `npm run test:ctfd` runs them.
+    tier('ctfd', '\\.ctfd\\.spec\\.ts$'),
   ],
 };

@@ -132,6 +132,9 @@ spec:
                 preview:
                   type: boolean
                   description: "An admin's trial run: hidden from players, outside the team's quota, and alive while the template is closed."
+                forAllTeams:
+                  type: boolean
+                  description: The platform shows it to every team, so it is outside the quota and its flag counts for all.
                 checkRevision:
                   type: string
                   description: Makes this the hidden instance of a check, and names the ControllerRevision that it runs.

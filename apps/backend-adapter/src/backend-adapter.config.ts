@@ -3,6 +3,7 @@ import { BusConfig, EventLogConfig, JetStreamConfig, SIGN_IN_RETENTION_MS } from
 import { HttpConfig } from '@kimo/http';
 import { type EnvReader, ServiceConfig, SettingError } from '@kimo/service';
 import { createBackend } from './backends/backends';
+import { type CtfdRulesConfig, readCtfdRulesConfig } from './ctfd-rules/ctfd-rules.config';
 import { WebhookConfig } from './delivery/webhook.config';
 
 export class BackendAdapterConfig extends ServiceConfig {
@@ -12,6 +13,7 @@ export class BackendAdapterConfig extends ServiceConfig {
   readonly jetStream: JetStreamConfig;
   /** The backend that KIMO_BACKEND selects. Its constructor reads its own settings, and no other backend's are read. */
   readonly backend: Backend;
+  readonly ctfdRules?: CtfdRulesConfig;
   /** When the admin token is unset, no credential matches it. */
   readonly adminToken?: string;
   /** How long the platform's last answer about a player stands in while the platform is slow or down. */
@@ -29,6 +31,7 @@ export class BackendAdapterConfig extends ServiceConfig {
     this.http = new HttpConfig(env, 8081);
     this.jetStream = new JetStreamConfig(env);
     this.backend = createBackend(env);
+    this.ctfdRules = readCtfdRulesConfig(env, this.backend.name);
     this.adminToken = env.secret('KIMO_ADMIN_TOKEN');
     if (this.adminToken && /[^!-~]/.test(this.adminToken))
       throw new SettingError('KIMO_ADMIN_TOKEN', 'must be printable ASCII with no spaces');

@@ -10,12 +10,10 @@ metadata:
   name: lifecycle-controller
   namespace: kimo
 rules:
+  # It pauses a template or moves a round's end when an admin asks. edit-policy.yaml keeps it to those two fields.
   - apiGroups: [kimo.kimo.io]
-    resources: [challengetemplates]
-    verbs: [get, list, watch]
-  - apiGroups: [kimo.kimo.io]
-    resources: [challengesets]
-    verbs: [list, watch]
+    resources: [challengetemplates, challengesets]
+    verbs: [get, list, watch, patch]
   - apiGroups: [kimo.kimo.io]
     resources: [challengeinstances]
     verbs: [list, watch, delete]

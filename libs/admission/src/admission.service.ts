@@ -27,8 +27,6 @@ import {
   readLedger,
 } from './ledger';
 
-export * from './admission-terms';
-
 /** How long the instance controller leaves an admission to the gateway that created the instance. */
 export const ADMISSION_GRACE_MS = 5_000;
 // Each conflict means that another write succeeded, so only a flood of starts by one team uses up the retries.

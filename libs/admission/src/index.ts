@@ -3,4 +3,10 @@ export * from './admission.config';
 export * from './admission.module';
 export * from './admission.service';
 export * from './admission-terms';
-export { type AdmissionRequest, type AdmissionDecision, type ProofOfWork, readLedger } from './ledger';
+export {
+  type AdmissionRequest,
+  type AdmissionDecision,
+  type LedgerEntry,
+  type ProofOfWork,
+  readLedger,
+} from './ledger';

@@ -19,6 +19,8 @@ export interface Principal {
   readonly skipsProofOfWork?: boolean;
   /** No instance that this credential starts or extends lives past this time, in epoch milliseconds. */
   readonly notAfter?: number;
+  /** Replaces the ttl of the template that the caller is starting. The adapter sets this, and a backend cannot. */
+  readonly ttl?: string;
 }
 
 export function isTemplateInScope({ templates }: Principal, template: string): boolean {
@@ -26,7 +28,7 @@ export function isTemplateInScope({ templates }: Principal, template: string): b
 }
 
 /** The earlier of an instance's `notAfter` and the caller's. */
-export function notAfterFor(caller: Principal, notAfter: string | undefined): string | undefined {
+export function notAfterFor(caller: Pick<Principal, 'notAfter'>, notAfter: string | undefined): string | undefined {
   const isCallersEarlier =
     caller.notAfter !== undefined && caller.notAfter < (notAfter ? Date.parse(notAfter) : Infinity);
   return isCallersEarlier ? toTimestamp(caller.notAfter) : notAfter;

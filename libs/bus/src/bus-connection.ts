@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnApplicationShutdown } from '@nestjs/common';
 import {
@@ -127,6 +128,8 @@ export class BusConnection implements OnApplicationBootstrap, OnApplicationShutd
   private markConnected(connection: NatsConnection): void {
     this.markDisconnected();
     this.connectionLifetime = new AbortController();
+    // Each reader of a stream listens to the signal, and Node.js warns of a leak above ten listeners.
+    setMaxListeners(0, this.connectionLifetime.signal);
     connectedGauge.set(1);
     this.logger.info('connected to NATS');
     for (const listener of this.listeners) listener(connection, this.connectionLifetime.signal);

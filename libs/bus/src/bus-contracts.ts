@@ -1,20 +1,21 @@
 import type { AuthRequest, Principal } from '@kimo/backend';
 import type {
   ActivityReport,
-  ConnectionPage,
   AdapterHealth,
+  ConnectionPage,
   ContainerLog,
-  HistoryPage,
   FlagReport,
   FlagSubmission,
   FlagSubmissionResult,
+  HistoryPage,
   InstanceView,
   LogOptions,
   SharedFlag,
-  UndeliveredEvent,
   StreamList,
   StreamMessage,
   StreamPage,
+  TeamView,
+  UndeliveredEvent,
 } from '@kimo/contracts';
 
 /** Selects an owner's instance of a template. */
@@ -33,6 +34,18 @@ export interface PlatformInstanceView extends InstanceView {
   readonly flagSecret: string;
 }
 
+/** A start that a platform asks for through its own protocol. */
+export interface PlatformStart extends InstanceQuery {
+  readonly teamName?: string;
+  readonly forAllTeams?: boolean;
+  readonly ttl?: string;
+  readonly notAfter?: string;
+  readonly flag?: string;
+  readonly queue: boolean;
+  /** After this time, in Unix milliseconds, the adapter stops waiting, so the start must not go through. */
+  readonly admitBy?: number;
+}
+
 /** The request and response types of each NATS subject. A subject's second word names the service that responds. */
 export interface BusContracts {
   'kimo.adapter.authenticate': { request: AuthRequest & { clientAddress?: string }; response: Principal };
@@ -40,6 +53,7 @@ export interface BusContracts {
   'kimo.adapter.look-up-flag': { request: { flag: string }; response: FlagReport };
   'kimo.adapter.revoke-flag': { request: { flag: string }; response: FlagReport };
   'kimo.adapter.history-page': { request: { team: string; limit?: number; before?: number }; response: HistoryPage };
+  'kimo.adapter.teams': { request: object; response: TeamView[] };
   'kimo.adapter.health': { request: object; response: AdapterHealth };
   'kimo.adapter.activity': { request: { windowMs: number }; response: ActivityReport };
   'kimo.adapter.undelivered': { request: object; response: UndeliveredEvent[] };
@@ -57,8 +71,7 @@ export interface BusContracts {
   'kimo.adapter.append-to-stream': { request: { stream: string; items: StreamMessage[] }; response: null };
   'kimo.adapter.skip-delivered': { request: { upTo: number }; response: null };
   'kimo.gateway.start': {
-    /** After `admitBy`, in Unix milliseconds, the adapter stops waiting, so the start must not go through. */
-    request: InstanceQuery & { ttl?: string; notAfter?: string; flag?: string; queue: boolean; admitBy?: number };
+    request: PlatformStart;
     response: { instance: PlatformInstanceView; created: boolean };
   };
   'kimo.gateway.find': { request: InstanceQuery & { waitMs: number }; response: PlatformInstanceView | null };
@@ -70,6 +83,8 @@ export interface BusContracts {
   'kimo.gateway.extend': { request: InstanceQuery & { ttl?: string }; response: PlatformInstanceView };
   'kimo.gateway.deadline': { request: InstanceQuery & { notAfter: string | null; ttl?: string }; response: null };
   'kimo.gateway.stop': { request: InstanceQuery; response: null };
+  'kimo.lifecycle-controller.pause': { request: { template: string; paused: boolean }; response: null };
+  'kimo.lifecycle-controller.move-round-end': { request: { set: string; endAt: string }; response: null };
   'kimo.instance-controller.logs': { request: { name: string } & LogOptions; response: ContainerLog[] };
 }
 

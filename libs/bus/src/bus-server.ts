@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { type CustomTransportStrategy, type MessageHandler, Server } from '@nestjs/microservices';
@@ -36,6 +37,8 @@ export class BusServer extends Server implements CustomTransportStrategy {
     this.bus.whileConnected((connection, disconnected) => {
       if (this.stopping.signal.aborted) return;
       const signal = AbortSignal.any([disconnected, this.stopping.signal]);
+      // Each subject listens to the signal, and Node.js warns of a leak above ten listeners.
+      setMaxListeners(0, signal);
       for (const [pattern, handler] of this.messageHandlers) {
         if (handler.isEventHandler) void this.consumeEvents(handler, signal);
         else this.subscribe(connection, pattern, handler, signal);

@@ -58,8 +58,9 @@ export class EventLog {
     return this.readMessage({ seq: position + 1, next_by_subj: ALL_EVENTS } as MsgRequest);
   }
 
-  at(position: number): Promise<LoggedEvent | undefined> {
-    return this.readMessage({ seq: position });
+  async at(position: number): Promise<LoggedEvent | undefined> {
+    // The last position of an empty log is 0, which NATS refuses as a bad request.
+    return position > 0 ? this.readMessage({ seq: position }) : undefined;
   }
 
   async lastPosition(): Promise<number> {

@@ -17,7 +17,7 @@ export function flagOwnersOf(instance: ChallengeInstance): Map<string, FlagOwner
   if (isSpare(instance) || isAdmissionRefused(instance) || isOwnerlessPreview) return new Map();
   const ownerOf = (flag: IssuedFlag | undefined): FlagOwnerRecord => ({
     template: spec.templateRef,
-    team: spec.team ?? null,
+    team: spec.forAllTeams ? null : (spec.team ?? null),
     teamName: spec.teamName ?? null,
     player: spec.player ?? null,
     playerName: spec.playerName ?? null,

@@ -12,6 +12,8 @@ export interface AdminTemplateView extends TemplateView {
   maxInstances: number | null;
   poolSize: number;
   readySpares: number;
+  /** Why the last spare failed, while none is ready. */
+  poolProblem?: string | null;
   flagMode: 'static' | 'perInstance';
   /** Null for a template with no solver. */
   check?: CheckView | null;
@@ -60,6 +62,8 @@ export interface SharedFlag {
   readonly time: string;
   readonly submittedBy: { readonly team: string; readonly player: string | null };
   readonly issuedTo: Omit<FlagOwner, 'template'>;
+  /** Absent or null if an earlier release of KIMO recorded the flag or the submission. */
+  readonly issuedAt?: string | null;
 }
 
 /** A start's duration runs from the request to the first Running, including any wait in a queue. */

@@ -8,9 +8,10 @@ export interface FlagSubmission {
   readonly stop?: boolean;
 }
 
-export type FlagVerdict =
-  | { readonly result: 'correct' | 'incorrect' }
-  | { readonly result: 'shared'; readonly issuedTo: SharedFlag['issuedTo'] };
+/** Who was given a flag that was made for one owner, and when. */
+export type FlagIssue = Pick<SharedFlag, 'issuedTo' | 'issuedAt'>;
+
+export type FlagVerdict = { readonly result: 'correct' | 'incorrect' } | ({ readonly result: 'shared' } & FlagIssue);
 
 /** `stopped` is present only when a requested stop failed. Such a failure must not cost the team its solve. */
 export type FlagSubmissionResult = FlagVerdict & { readonly stopped?: false };

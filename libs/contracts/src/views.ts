@@ -14,11 +14,15 @@ export interface InstanceView {
   message: string | null;
   queuePosition: number | null;
   outdated: boolean;
+  /** An admin's trial run, which no team plays. */
+  preview: boolean;
   /** The pods were removed after idleTimeout. The next connection brings them back. */
   asleep: boolean;
   createdAt: string;
   startedAt: string | null;
   expiresAt: string | null;
+  /** From when an extension would add time, or null if none ever will. Events do not have this field. */
+  extendableFrom?: string | null;
   endpoints: Endpoint[];
 }
 
@@ -43,6 +47,8 @@ export interface ChallengeSetView {
   startAt: string | null;
   endAt: string | null;
   challenges: string[];
+  /** For admins: the templates that the set names and that do not exist. */
+  missingChallenges?: string[];
 }
 
 /** How long before its expiry an instance becomes Expiring: enough for a scoreboard to warn the player. */

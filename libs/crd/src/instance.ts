@@ -77,6 +77,9 @@ export class InstanceSpec {
   )
   preview?: boolean;
 
+  @Field(boolean, 'The platform shows it to every team, so it is outside the quota and its flag counts for all.')
+  forAllTeams?: boolean;
+
   @Field(anyText, 'Makes this the hidden instance of a check, and names the ControllerRevision that it runs.', {
     rules: IMMUTABLE,
   })

@@ -2,10 +2,10 @@ import type { InstanceSpec } from '@kimo/crd';
 import { digestOf, teamDigest } from './names';
 
 /**
- * The name of the Lease that holds the admission ledger for an instance. Shared instances and previews have ledgers of
+ * The name of the Lease that holds the admission ledger for an instance. Previews, and instances that all teams use, have ledgers of
  * their own, and so count toward no team's quota.
  */
-export function ledgerName({ team, preview, templateRef }: InstanceSpec): string {
+export function ledgerName({ team, preview, forAllTeams, templateRef }: InstanceSpec): string {
   if (preview) return `preview-${digestOf(40, team ?? null, templateRef)}`;
-  return team === undefined ? `shared-${digestOf(40, templateRef)}` : `team-${teamDigest(team)}`;
+  return team === undefined || forAllTeams ? `shared-${digestOf(40, templateRef)}` : `team-${teamDigest(team)}`;
 }

@@ -101,3 +101,10 @@ export function planExtension(
   const minimumGain = (spec.extendCount ?? 0) >= MAX_SMALL_EXTENSIONS && wanted < limit.at ? lifetime.ttl / 4 : 0;
   return wanted <= current + minimumGain ? { do: 'nothing', because: 'noGain' } : write(ttl ? wanted : undefined);
 }
+
+/** From when a player's extension would add time, or undefined if none ever will. */
+export function extendableFrom(spec: InstanceSpec, status: InstanceStatus): number | undefined {
+  const lifetime = lifetimeOf(spec, status);
+  const current = expiryOf(spec, status);
+  return lifetime && current < earliestLimit(spec, status, lifetime.limit).at ? current - lifetime.ttl : undefined;
+}

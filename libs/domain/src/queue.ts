@@ -1,6 +1,6 @@
 import type { ChallengeInstance, ChallengeTemplate } from '@kimo/crd';
 import { ANNOTATIONS } from './names';
-import { isLiveInstance, isSpare } from './instance-state';
+import { isCheckInstance, isLiveInstance, isSpare } from './instance-state';
 import type { Reason } from './reasons';
 
 /** The reasons for Pending that mean "waiting for room". */
@@ -18,11 +18,15 @@ export function requestedAt({ metadata }: ChallengeInstance): number {
 const isQueuedAgain = (instance: ChallengeInstance): boolean =>
   instance.status?.startedAt !== undefined && queueOf(instance) !== undefined;
 
-/** First come, first served, with every player ahead of every spare, and a reset ahead of every first start. */
+const isQueuedPreview = (instance: ChallengeInstance): boolean =>
+  instance.spec.preview === true && instance.status?.startedAt === undefined;
+
+/** First come, first served, except that resets come first, then previews, then players, and spares last. */
 export function byQueueOrder(a: ChallengeInstance, b: ChallengeInstance): number {
   return (
     Number(isSpare(a)) - Number(isSpare(b)) ||
     Number(isQueuedAgain(b)) - Number(isQueuedAgain(a)) ||
+    Number(isQueuedPreview(b)) - Number(isQueuedPreview(a)) ||
     requestedAt(a) - requestedAt(b) ||
     (a.metadata.name < b.metadata.name ? -1 : Number(a.metadata.name > b.metadata.name))
   );
@@ -49,6 +53,11 @@ export function queuePositionOf(queue: readonly ChallengeInstance[], instance: C
 /** An entry of a template's status.slots. The UID keeps a reused name from inheriting a slot. */
 export function slotOf({ metadata }: ChallengeInstance): string {
   return `${metadata.name}/${metadata.uid.slice(0, 8)}`;
+}
+
+/** Previews and the instances of checks run above a template's maxInstances, so that they take no player's place. */
+export function countsTowardCap(instance: ChallengeInstance): boolean {
+  return !instance.spec.preview && !isCheckInstance(instance);
 }
 
 export function holdsSlot(template: ChallengeTemplate | undefined, instance: ChallengeInstance): boolean {

@@ -21,6 +21,7 @@ export type Reason =
   // Why a pod was replaced. These reasons, and NodeLost, remain for a while once the instance is Running again.
   | 'Evicted' // The pod passed its disk limit, or its node was drained or ran short of resources.
   | 'Unresponsive' // The pod was not ready for the container's restartAfter.
+  | 'Crashed' // Its program ended, and the kubelet started it again in the same pod.
   // Why an instance has Failed. A reason for Creating also remains when the startTimeout passes.
   | 'NotAdmitted' // The owner already has an instance, the team is over its quota, or the flag was lost.
   | 'Refused' // The API server refuses a child. After a 403 the instance stays Creating, and is retried.

@@ -25,6 +25,7 @@ export function instanceView(instance: ChallengeInstance, { queuePosition, outda
     message: status.message ?? null,
     queuePosition: (phase === 'Pending' && queuePosition) || null,
     outdated,
+    preview: spec.preview ?? false,
     asleep: status.asleep === true && !isTerminal(phase),
     createdAt: toTimestamp(requestedAt(instance)),
     startedAt: status.startedAt ?? null,

@@ -1,6 +1,7 @@
 export interface BannerDetails {
   readonly url: string;
-  readonly playerToken: string;
+  /** Absent when the backend takes only a scoring platform's own tokens. */
+  readonly playerToken?: string;
   readonly adminToken: string;
 }
 
@@ -9,14 +10,16 @@ export function formatStartupBanner({ url, playerToken, adminToken }: BannerDeta
   return [
     `KIMO is running at ${url}`,
     '',
-    `Player's console     ${url}/#token=${playerToken}`,
+    `Player's console     ${url}/${playerToken ? `#token=${playerToken}` : ''}`,
     `Organiser's console  ${url}/#token=${adminToken}`,
     `API reference        ${url}/docs`,
-    `Demo token           ${playerToken}`,
+    playerToken
+      ? `Demo token           ${playerToken}`
+      : 'Players sign in with their tokens from the scoring platform.',
     '',
     'Start a challenge:',
     '',
-    `  curl -H 'Authorization: Bearer ${playerToken}' -d '{"template":"demo-web"}' '${url}/api/v1/instances?wait=60s'`,
+    `  curl -H 'Authorization: Bearer ${playerToken ?? adminToken}' -d '{"template":"demo-web"}' '${url}/api/v1/instances?wait=60s'`,
     '',
   ].join('\n');
 }

@@ -26,6 +26,10 @@ export class ApiClient {
     return this.request('POST', path, body, headers);
   }
 
+  put<T = unknown>(path: string, body: unknown): Promise<Reply<T>> {
+    return this.request('PUT', path, body);
+  }
+
   patch<T = unknown>(path: string, body?: unknown, headers?: HeaderMap): Promise<Reply<T>> {
     return this.request('PATCH', path, body, headers);
   }

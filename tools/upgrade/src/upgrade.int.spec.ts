@@ -20,9 +20,14 @@ function byName(objects: readonly StoredObject[]): Record<string, object> {
   );
 }
 
+/** An event leaves its instance's status once it is in the event log, which a test of its own compares. */
+function withoutOutbox(object: StoredObject): StoredObject {
+  return object.kind === 'ChallengeInstance' ? { ...object, status: { ...object.status, events: undefined } } : object;
+}
+
 /** A later release may add fields. It may not drop or change a field, nor add or remove an object. */
 function expectKept(actual: readonly StoredObject[], recorded: readonly StoredObject[]): void {
-  const [now, then] = [byName(actual), byName(recorded)];
+  const [now, then] = [byName(actual.map(withoutOutbox)), byName(recorded.map(withoutOutbox))];
   expect(Object.keys(now).sort()).toEqual(Object.keys(then).sort());
   for (const [name, object] of Object.entries(then)) expect({ [name]: now[name] }).toMatchObject({ [name]: object });
 }
@@ -95,7 +100,11 @@ describe.each(recordedReleases())('an upgrade from %s', (release) => {
     });
     expect(recording.pendingEvents).not.toEqual([]);
     expect(world.webhook.deliveries.map(({ event }) => event.id)).toEqual(recording.pendingEvents);
-    expect(messages.filter(({ stream }) => !stream.startsWith('KV_'))).toEqual(logged);
+    expect(messages.filter(({ stream }) => stream === logged[0]?.stream)).toEqual(logged);
+    const inOutboxes = instances.flatMap(({ metadata, status }) =>
+      (status?.events ?? []).map(({ sequence }) => `${metadata.uid}-${sequence}`),
+    );
+    expect(logged.map(({ data }) => (data as InstanceEvent).id)).toEqual(expect.arrayContaining(inOutboxes));
     expect(streams.map(({ config }) => config.name)).toEqual(
       expect.arrayContaining(fixture.streams.map(({ config }) => config.name)),
     );

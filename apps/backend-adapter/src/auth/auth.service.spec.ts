@@ -13,13 +13,19 @@ import { KeyValueBuckets, type SignIn } from '@kimo/bus';
 import { CoreModule, EnvReader, Logger } from '@kimo/service';
 import { BackendAdapterConfig } from '../backend-adapter.config';
 import { BACKEND } from '../backends/backends.module';
-import { AuthModule } from './auth.module';
 import { AuthService } from './auth.service';
+import { BackendCaller } from './backend-caller.service';
+import { CtfdStartTerms } from './ctfd-start-terms.service';
+import { PlatformAuthenticator } from './platform-authenticator.service';
+import { SignInQueues } from './sign-in-queues.service';
+import { SignInStore } from './sign-in-store.service';
 
 const ADMIN = 'the-admin-token-of-this-test';
 const ALICE = { player: 'alice', team: 'red', admin: false };
 const SETTINGS = { KUBECONFIG: 'unused', KIMO_NATS_URL: 'nats://127.0.0.1:4222', KIMO_JWT_SECRET: 'x'.repeat(16) };
 const MINUTE = 60_000;
+
+const NO_START_TERMS: Pick<CtfdStartTerms, 'apply'> = { apply: (template, authenticate) => authenticate(template) };
 
 type Authenticate = (credential?: string, template?: AuthRequest['template']) => Promise<Principal>;
 
@@ -51,13 +57,18 @@ async function withBackend(
 ): Promise<Authenticate> {
   const config = new BackendAdapterConfig('test', new EnvReader({ ...SETTINGS, KIMO_ADMIN_TOKEN: ADMIN, ...settings }));
   const module = await Test.createTestingModule({
-    imports: [CoreModule.forRoot(config, new Logger('test', 'error')), AuthModule],
-  })
-    .overrideProvider(BACKEND)
-    .useValue({ name: 'test', authenticate })
-    .overrideProvider(KeyValueBuckets)
-    .useValue({ signIns })
-    .compile();
+    imports: [CoreModule.forRoot(config, new Logger('test', 'error'))],
+    providers: [
+      AuthService,
+      BackendCaller,
+      PlatformAuthenticator,
+      SignInQueues,
+      SignInStore,
+      { provide: BACKEND, useValue: { name: 'test', authenticate } },
+      { provide: KeyValueBuckets, useValue: { signIns } },
+      { provide: CtfdStartTerms, useValue: NO_START_TERMS },
+    ],
+  }).compile();
   return (credential = 'Bearer player', template) => module.get(AuthService).authenticate({ credential, template });
 }
 

@@ -8,19 +8,27 @@ export interface PlatformResponse {
   readonly path: string;
   readonly status: number;
   readonly headers: Headers;
+  /** The cookies that the response sets, as the value of a Cookie header. */
+  readonly cookie: string;
+  /** Empty for a body above the limit. */
+  readonly text: string;
   /** The body, if it is a JSON object. */
   readonly json?: JsonObject;
 }
 
-async function readJsonBody({ body }: Response): Promise<JsonObject | undefined> {
+async function readBody({ body }: Response): Promise<string> {
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of (body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((bytes += chunk.length) > MAX_RESPONSE_BYTES) return undefined;
+    if ((bytes += chunk.length) > MAX_RESPONSE_BYTES) return '';
     chunks.push(chunk);
   }
+  return Buffer.concat(chunks).toString();
+}
+
+function parseJson(text: string): JsonObject | undefined {
   try {
-    return asJsonObject(JSON.parse(Buffer.concat(chunks).toString()));
+    return asJsonObject(JSON.parse(text));
   } catch {
     return undefined;
   }
@@ -52,7 +60,12 @@ export class PlatformApi {
         redirect: 'manual',
         signal,
       });
-      return { path, status: response.status, headers: response.headers, json: await readJsonBody(response) };
+      const text = await readBody(response);
+      const cookie = response.headers
+        .getSetCookie()
+        .map((line) => line.split(';', 1)[0])
+        .join('; ');
+      return { path, status: response.status, headers: response.headers, cookie, text, json: parseJson(text) };
     } catch (error) {
       throw new Unavailable(`${this.platform} does not answer. Try again in a moment.`).because(error);
     }

@@ -23,7 +23,7 @@ class IndexContent {
 
   add(logged: LoggedEvent): void {
     this.histories.add(logged);
-    this.timelines.add(logged.event);
+    if (!logged.event.data.preview) this.timelines.add(logged.event);
     this.last = logged;
     this.count++;
   }

@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { LoggedEvent } from '@kimo/bus';
-import type { InstanceEvent } from '@kimo/contracts';
+import type { InstanceEvent, TeamView } from '@kimo/contracts';
 
 // Teams share this many open chunks, so that the uncompressed part is 16 MiB at most, however many teams there are.
 const OPEN_CHUNKS = 256;
@@ -45,6 +45,7 @@ interface Team {
   readonly slot: number;
   /** The chunks that hold events of this team, oldest first. */
   chunks: Chunk[];
+  name?: string | null;
 }
 
 // JSON has no raw tab or line break, so neither can appear inside a field.
@@ -57,11 +58,12 @@ export class TeamHistories {
   private teamsSeen = 0;
 
   add({ position, event }: LoggedEvent): void {
-    const name = event.data.team;
-    if (name === null) return;
-    const team = this.teams.get(name) ?? { slot: this.teamsSeen++ % OPEN_CHUNKS, chunks: [] };
-    this.teams.set(name, team);
-    const line = `${linePrefixOf(name)}${position}\t${JSON.stringify(event)}\n`;
+    const id = event.data.team;
+    if (id === null) return;
+    const team = this.teams.get(id) ?? { slot: this.teamsSeen++ % OPEN_CHUNKS, chunks: [] };
+    team.name = event.data.teamName ?? team.name;
+    this.teams.set(id, team);
+    const line = `${linePrefixOf(id)}${position}\t${JSON.stringify(event)}\n`;
     const chunk = this.chunkWithRoom(team.slot, Buffer.byteLength(line));
     chunk.append(position, line);
     if (team.chunks.at(-1) !== chunk) team.chunks.push(chunk);
@@ -82,10 +84,14 @@ export class TeamHistories {
     }
   }
 
+  listTeams(): TeamView[] {
+    return [...this.teams].map(([team, { name = null }]) => ({ team, teamName: name }));
+  }
+
   forgetBefore(position: number): void {
-    for (const [name, team] of this.teams) {
+    for (const [id, team] of this.teams) {
       team.chunks = team.chunks.filter(({ lastPosition }) => lastPosition >= position);
-      if (team.chunks.length === 0) this.teams.delete(name);
+      if (team.chunks.length === 0) this.teams.delete(id);
     }
   }
 

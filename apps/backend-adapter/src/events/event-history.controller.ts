@@ -1,5 +1,5 @@
-import { BusController, type BusRequest, MAX_LISTED, OnBusRequest } from '@kimo/bus';
-import type { HistoryPage } from '@kimo/contracts';
+import { BusController, type BusRequest, MAX_LISTED, newestThatFit, OnBusRequest } from '@kimo/bus';
+import type { HistoryPage, TeamView } from '@kimo/contracts';
 import { EventIndex } from '../event-index/event-index.service';
 import { historyPageOf } from './history-page';
 
@@ -15,5 +15,10 @@ export class EventHistoryController {
   }: BusRequest<'kimo.adapter.history-page'>): Promise<HistoryPage> {
     const { histories, firstPosition } = await this.index.current();
     return historyPageOf(histories.newestFirst(team, firstPosition, before), limit);
+  }
+
+  @OnBusRequest('kimo.adapter.teams')
+  async listTeams(): Promise<TeamView[]> {
+    return newestThatFit((await this.index.current()).histories.listTeams());
   }
 }

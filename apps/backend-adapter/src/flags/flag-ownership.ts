@@ -1,5 +1,5 @@
 import type { FlagOwnerRecord } from '@kimo/bus';
-import type { FlagSubmission, SharedFlag } from '@kimo/contracts';
+import type { FlagIssue, FlagSubmission } from '@kimo/contracts';
 import type { ChallengeTemplate } from '@kimo/crd';
 import { instanceModeOf, isSameOwner } from '@kimo/domain';
 
@@ -28,8 +28,10 @@ export function countsForSubmitter(
 }
 
 /** The one owner that a flag points to. A static flag, or a flag that several teams were given, points to nobody. */
-export function findSoleOwner(owners: readonly FlagOwnerRecord[]): SharedFlag['issuedTo'] | undefined {
-  const [{ instance = null, team = null, player = null } = {}] = owners;
+export function findSoleOwner(owners: readonly FlagOwnerRecord[]): FlagIssue | undefined {
+  const [{ instance = null, team = null, player = null, issuedAt } = {}] = owners;
   const isUnique = owners.every((owner) => owner.uniqueTo && owner.team === team);
-  return isUnique && instance !== null && team !== null ? { instance, team, player } : undefined;
+  return isUnique && instance !== null && team !== null
+    ? { issuedTo: { instance, team, player }, issuedAt }
+    : undefined;
 }

@@ -29,7 +29,7 @@ export class FlagSubmissionService {
   async submit(submission: FlagSubmission, requestId: string): Promise<FlagSubmissionResult> {
     const verdict = await this.verifier.verify(submission);
     verdicts.inc({ result: verdict.result });
-    if (verdict.result === 'shared') await this.sharedFlags.record(submission, verdict.issuedTo, requestId);
+    if (verdict.result === 'shared') await this.sharedFlags.record(submission, verdict, requestId);
     if (verdict.result !== 'correct' || !submission.stop) return verdict;
     try {
       await this.stopSolvedInstances(submission, requestId);

@@ -51,9 +51,9 @@ export class FlagVerifier {
     ]);
     if (isCorrect) return { result: 'correct' };
 
-    const issuedTo = findSoleOwner([...cached, ...(await registered)]);
-    if (issuedTo && !(await this.buckets.flags.hasOwnerBesides(digest, { ...issuedTo, template: submission.template })))
-      return { result: 'shared', issuedTo };
+    const issue = findSoleOwner([...cached, ...(await registered)]);
+    const owner = issue && { ...issue.issuedTo, template: submission.template };
+    if (owner && !(await this.buckets.flags.hasOwnerBesides(digest, owner))) return { result: 'shared', ...issue };
     if (!template) throw new Refusal('not_found', `There is no template named ${submission.template}.`);
     return { result: 'incorrect' };
   }

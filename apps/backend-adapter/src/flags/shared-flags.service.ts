@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { KeyValueBuckets, MAX_LISTED } from '@kimo/bus';
-import type { FlagSubmission, SharedFlag } from '@kimo/contracts';
+import type { FlagIssue, FlagSubmission, SharedFlag } from '@kimo/contracts';
 import { digestOf } from '@kimo/domain';
 import { toTimestamp } from '@kimo/primitives';
 import { Clock, Logger } from '@kimo/service';
@@ -17,12 +17,12 @@ export class SharedFlagsService {
   /** Stores one record for each submitter and flag, however often the flag is submitted. */
   async record(
     { template, team, player }: FlagSubmission,
-    issuedTo: SharedFlag['issuedTo'],
+    { issuedTo, issuedAt }: FlagIssue,
     requestId: string,
   ): Promise<void> {
     const shared = { template, submittedBy: { team, player: player ?? null }, issuedTo };
     const time = toTimestamp(this.clock.now());
-    const isNew = await this.buckets.sharedFlags.swap(digestOf(40, shared), { ...shared, time }, 0);
+    const isNew = await this.buckets.sharedFlags.swap(digestOf(40, shared), { ...shared, issuedAt, time }, 0);
     if (isNew) this.logger.warn("a team submitted another's flag", { ...shared, requestId });
   }
 

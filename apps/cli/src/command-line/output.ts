@@ -44,3 +44,8 @@ export function formatTable(rows: readonly (readonly string[])[]): string {
 export function formatCount(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
+
+/** Two teams may choose the same name, so the id is always shown too. */
+export function formatNameAndId(name: string | null | undefined, id: string): string {
+  return name && name !== id ? `${name} (${id})` : id;
+}

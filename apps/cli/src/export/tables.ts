@@ -53,6 +53,7 @@ export const INSTANCES_TABLE: Table<InstanceRecord> = {
     startedAt: ({ startedAt }) => startedAt,
     expiresAt: ({ expiresAt }) => expiresAt,
     endedAt: ({ endedAt }) => endedAt,
+    preview: ({ preview }) => Number(preview ?? false),
   },
 };
 

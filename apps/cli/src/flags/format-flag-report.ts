@@ -1,17 +1,13 @@
 import type { FlagRecipient, FlagReport } from '@kimo/contracts';
-import { formatTable } from '../command-line/output';
+import { formatNameAndId, formatTable } from '../command-line/output';
 
 const MAX_NAMED_INSTANCES = 5;
-
-function withName(id: string, name: string | null): string {
-  return name === null || name === id ? id : `${name} (${id})`;
-}
 
 function toRow({ template, team, teamName, player, playerName, instance, issuedAt }: FlagRecipient): string[] {
   return [
     template,
-    team === null ? 'all teams' : withName(team, teamName),
-    player === null ? '-' : withName(player, playerName),
+    team === null ? 'all teams' : formatNameAndId(teamName, team),
+    player === null ? '-' : formatNameAndId(playerName, player),
     instance ?? '-',
     issuedAt ?? '-',
   ];

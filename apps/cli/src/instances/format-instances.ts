@@ -1,6 +1,6 @@
 import type { InstanceView } from '@kimo/contracts';
 import { formatDuration } from '@kimo/primitives';
-import { formatTable } from '../command-line/output';
+import { formatNameAndId, formatTable } from '../command-line/output';
 
 function timeLeft({ expiresAt }: InstanceView, now: number): string {
   return expiresAt ? formatDuration(Math.max(0, Math.round((Date.parse(expiresAt) - now) / 1_000) * 1_000)) : '-';
@@ -17,11 +17,11 @@ export function formatInstanceState({ phase, reason, queuePosition, asleep, outd
 
 export function formatInstanceTable(instances: readonly InstanceView[], now: number): string {
   const rows = instances.map((instance) => {
-    const { name, template, team, endpoints } = instance;
+    const { name, template, team, teamName, endpoints } = instance;
     return [
       name,
       template,
-      team ?? '-',
+      team === null ? '-' : formatNameAndId(teamName, team),
       formatInstanceState(instance),
       timeLeft(instance, now),
       endpoints.map(({ connect }) => connect).join(', ') || '-',

@@ -1,4 +1,4 @@
-import type { InstanceView } from '@kimo/contracts';
+import { type InstanceView, selectTeam } from '@kimo/contracts';
 import { PHASES } from '@kimo/crd';
 import { hasStarted } from '@kimo/domain';
 import { errorMessage, formatDuration } from '@kimo/primitives';
@@ -71,12 +71,12 @@ function printInstance(instance: InstanceView, { json }: JsonOption): void {
 
 async function list(options: Options): Promise<void> {
   const { template, phase, team, outdated, json } = options;
-  const items = await gatewayClientFor(options).listInstances({
+  const all = await gatewayClientFor(options).listInstances({
     challenge: template,
     status: phase,
-    team,
     outdated: outdated ? 'true' : undefined,
   });
+  const items = team === undefined ? all : selectTeam(all, team);
   if (json) printJson({ items });
   else if (items.length > 0) printResult(formatInstanceTable(items, Date.now()));
   else
@@ -154,7 +154,7 @@ export function addInstancesCommand(program: Command): void {
     .command('list')
     .description("list your team's instances, or with --admin every team's")
     .option('--template <name>', 'only those of this template')
-    .option('--team <id>', "only this team's (admin)")
+    .option('--team <id-or-name>', "only this team's (admin)")
     .addOption(new Option('--phase <phase>', 'only those in this phase').choices(PHASES))
     .option('--outdated', 'only those that started before the last edit of their template')
     .action(list);

@@ -117,14 +117,15 @@ function restartCrashedServices(stack: Stack, stopping: AbortSignal): void {
 
 async function writeEnvFilesAndPrintBanner(stack: Stack): Promise<void> {
   const { adminToken, jwtSecret } = stack.secrets;
-  const token = await playerToken(jwtSecret, { team: 'demo', player: 'demo' });
+  const takesJwts = (new EnvReader(process.env).text('KIMO_BACKEND') ?? 'generic') === 'generic';
+  const token = takesJwts ? await playerToken(jwtSecret, { team: 'demo', player: 'demo' }) : undefined;
   const variables = {
     KIMO_URL: stack.gatewayUrl(),
     KIMO_ADAPTER_URL: stack.adapterUrl(),
     KIMO_NAMESPACE: stack.namespace,
-    KIMO_TOKEN: token,
+    KIMO_TOKEN: token ?? '',
     KIMO_ADMIN_TOKEN: adminToken,
-    KIMO_JWT_SECRET: jwtSecret,
+    KIMO_JWT_SECRET: takesJwts ? jwtSecret : '',
     KIMO_NODE_DIR: stack.cluster.nodeDir ?? '',
     KUBECONFIG: stack.cluster.kubeconfig,
     PATH: stack.cluster.path,

@@ -77,8 +77,8 @@ it("hides a check's instance, which runs outside the round and takes no slot, sp
 
   const blue = kimo.as({ team: 'blue' });
   const started = [await blue.start('capped'), await blue.start('shared')].map(({ name }) => name).sort();
-  const { body } = await blue.get<InstanceView[]>('/instances');
-  expect(body.map(({ name }) => name).sort()).toEqual(started);
+  const { body } = await blue.get<{ items: InstanceView[] }>('/instances');
+  expect(body.items.map(({ name }) => name).sort()).toEqual(started);
   for (const name of hidden) {
     expect(started).not.toContain(name);
     expect((await blue.get(`/instances/${name}`)).status).toBe(404);

@@ -120,10 +120,10 @@ describe('kimo doctor', () => {
   const runDoctor = (): ReturnType<typeof kimo<DoctorReport>> =>
     kimo('doctor --no-canaries --json', { ...organiser, ...player });
 
-  it('passes a healthy install', async () => {
+  it('passes a healthy install, and warns of a challenge that no solver has checked', async () => {
     const { code, json } = await runDoctor();
     const notPassed = Object.entries(statusesOf(json)).filter(([, status]) => status !== 'pass');
-    expect([code, Object.fromEntries(notPassed)]).toEqual([0, { deployments: 'skip', canary: 'skip' }]);
+    expect([code, Object.fromEntries(notPassed)]).toEqual([0, { deployments: 'skip', canary: 'skip', solvers: 'warn' }]);
   });
 
   it('names each part that is broken', async () => {
@@ -156,6 +156,7 @@ describe('kimo doctor', () => {
         nats: expect.stringContaining('not connected'),
         backend: expect.stringContaining('does not answer'),
         templates: expect.stringContaining('broken is not ready: spec.container.restartPolicy'),
+        solvers: expect.stringContaining('late has no solver'),
         sets: 'typo names wbe, which does not exist',
       },
     ]);

@@ -24,6 +24,13 @@ beforeAll(async () => {
     .post<InstanceView>('/instances?wait=120s', { template: 'web' }, headers);
   await until(() => kimo.webhook.kindsOf(body.name).includes('running'));
   await kimo.as({ team: TEAM }).get('/instances/none');
+  await kimo.secret('flag', 'flag{base}');
+  await kimo.template('checked', {
+    flagSecretRef: { name: 'flag' },
+    container: { flag: { env: 'FLAG' } },
+    check: { image: 'missing' },
+  });
+  await until(async () => (await kimo.templates.get('checked'))?.status?.check);
 });
 
 describe('logs', () => {

@@ -187,7 +187,7 @@ describe('the Chall-Manager plugin', () => {
       metadata: { name: 'last-round' },
       spec: { challenges: ['closing'], schedule: { endAt } },
     });
-    await Promise.all([bind('closing'), bind('lobby', {}, { instanceMode: 'shared', ttl: undefined })]);
+    await Promise.all([bind('closing'), bind('lobby', {}, { instanceMode: 'shared', alwaysOn: true })]);
     expect((await launch('closing', '5')).body.until).toBe(endAt);
     expect(await plugin.call('PATCH', '/api/v1/instance/closing/5', {})).toEqual(error(400, 9, 'round closes'));
     await eventually(async () =>

@@ -103,10 +103,11 @@ describe('POST /flags/verify', () => {
     expect(await verify('solo', 'red', red.flag)).toEqual(incorrect);
 
     const issuedTo = { instance: blue.name, team: 'blue', player: 'blue-player' };
+    const issuedAt = expect.stringMatching(/^\d{4}-/);
     for (const stop of [false, true])
-      expect(await verify('own', 'red', blue.flag, { stop })).toEqual({ result: 'shared', issuedTo });
+      expect(await verify('own', 'red', blue.flag, { stop })).toEqual({ result: 'shared', issuedTo, issuedAt });
     expect((await world.admin.get<{ items: SharedFlag[] }>('/admin/shared-flags')).body.items).toEqual([
-      { template: 'own', time: expect.any(String), submittedBy: { team: 'red', player: null }, issuedTo },
+      { template: 'own', time: expect.any(String), submittedBy: { team: 'red', player: null }, issuedTo, issuedAt },
     ]);
     for (const { name } of [red, blue])
       expect((await world.admin.get(`/instances/${name}`)).body).toMatchObject({ phase: 'Running' });

@@ -136,6 +136,9 @@ it('lets log tails give way, warns before the storage is full, says when it is, 
   await until(() => kimo.eventsOf('large').length === 52);
 
   await expect(publisher.publish('larger', { count: 50, team: 'large', message })).rejects.toThrow();
+  // The last log tails now make room, which more events take.
+  await eventually(async () => expect(await tails.get('ended-99')).toBeUndefined());
+  await expect(publisher.publish('largest', { count: 50, team: 'large', message })).rejects.toThrow();
   // A start works without the event log, and a stop deletes the pods, while the events wait in the instance.
   const red = kimo.as({ team: 'red' });
   const { name } = await red.start('web');

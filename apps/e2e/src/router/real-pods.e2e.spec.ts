@@ -281,7 +281,7 @@ describe('players', () => {
       const [page, dashboard] = [await browser.open(kimo.as({ team: 'sleepy' })), await browser.open(kimo.admin)];
       await waitForText(page, 'Asleep');
       await waitForText(page, /Connect to wake it/);
-      await dashboard.getByRole('link', { name: 'Instances' }).click();
+      await dashboard.getByRole('link', { name: 'Instances', exact: true }).click();
       await dashboard.getByLabel('State').selectOption('asleep');
       const rows = dashboard.locator('tbody tr');
       await eventually(async () => expect(await rows.allInnerTexts()).toEqual([expect.stringContaining(sleepy.name)]));

@@ -95,6 +95,7 @@ beforeAll(async () => {
     apiService: `${apiService} 443`,
     dns: `${cluster.dnsAddress} 53`,
     gateway: await exposeToPods(stack.gatewayUrl()),
+    ingress: `${cluster.nodeAddress} ${cluster.ingress?.httpPort}`,
     kubelet: `${cluster.nodeAddress} 10250`,
     listed: `${LISTED} 443`,
     listedOtherPort: `${LISTED} 80`,
@@ -103,7 +104,6 @@ beforeAll(async () => {
     neighbourPod: `${pods.neighbour.status?.podIP} 8080`,
     neighbourService: `${services.find(({ spec }) => spec?.type === 'NodePort')?.spec?.clusterIP} 8080`,
     outside: `${OUTSIDE} 80`,
-    ingress: `${cluster.nodeAddress} ${cluster.ingress?.httpPort}`,
   };
 }, 300_000);
 

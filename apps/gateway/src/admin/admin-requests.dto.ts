@@ -1,7 +1,7 @@
 import { MAX_LISTED } from '@kimo/bus';
 import { MAX_ACTIVITY_MS } from '@kimo/contracts';
 import { parseDuration } from '@kimo/primitives';
-import { dnsLabel, Field, oneOf, ownerId, resourceName, time, type ValueType } from '@kimo/schema';
+import { boolean, dnsLabel, Field, oneOf, ownerId, resourceName, time, type ValueType } from '@kimo/schema';
 
 const MIN_ACTIVITY_MS = 60_000;
 
@@ -56,4 +56,14 @@ export class ActivityQueryDto {
 export class ResetOutdatedDto {
   @Field(resourceName, 'Only instances of this template. Default: of all.')
   template?: string;
+}
+
+export class PauseDto {
+  @Field(boolean, 'Whether the template refuses new starts.', { required: true })
+  paused!: boolean;
+}
+
+export class RoundEndDto {
+  @Field(time, 'When the round closes. A time in the past closes it at once.', { required: true })
+  endAt!: string;
 }

@@ -7,6 +7,7 @@ import type {
   HistoryPage,
   InstanceEvent,
   SharedFlag,
+  TeamView,
   UndeliveredEvent,
 } from '@kimo/contracts';
 import { CheckDto } from '../checks/check.dto';
@@ -27,6 +28,7 @@ export class AdminTemplateDto extends TemplateDto implements AdminTemplateView {
   @ApiProperty(nullable(INTEGER)) maxInstances!: number | null;
   @ApiProperty(INTEGER) poolSize!: number;
   @ApiProperty(INTEGER) readySpares!: number;
+  @ApiProperty(nullable(STRING)) poolProblem?: string | null;
   @ApiProperty({ enum: ['static', 'perInstance'] }) flagMode!: AdminTemplateView['flagMode'];
   @ApiProperty(nullable({ type: CheckDto })) check?: AdminTemplateView['check'];
 }
@@ -73,6 +75,12 @@ export class HistoryPageDto implements HistoryPage {
   @ApiPropertyOptional({ description: 'The `before` of the next, older page. Absent on the last page.' }) next?: string;
 }
 
+@ApiSchema({ name: 'Team' })
+export class TeamDto implements TeamView {
+  @ApiProperty() team!: string;
+  @ApiProperty(nullable(STRING)) teamName!: string | null;
+}
+
 @ApiSchema({ name: 'Undelivered' })
 export class UndeliveredEventDto implements UndeliveredEvent {
   @ApiProperty() id!: string;
@@ -87,4 +95,5 @@ export class SharedFlagDto implements SharedFlag {
   @ApiProperty(TIME) time!: string;
   @ApiProperty(objectProperty(OWNER)) submittedBy!: SharedFlag['submittedBy'];
   @ApiProperty(objectProperty({ ...OWNER, instance: STRING })) issuedTo!: SharedFlag['issuedTo'];
+  @ApiPropertyOptional(nullable(TIME)) issuedAt?: string | null;
 }

@@ -7,6 +7,7 @@ import { claimableRevisionOf, isLiveInstance, isSpare, queueOf, readyRevision, t
 import { Clock } from '@kimo/service';
 import { checkView } from '../checks/check-view';
 import { TemplatesService } from '../templates/templates.service';
+import { SpareFailures } from './spare-failures.service';
 
 @Injectable()
 export class AdminTemplatesService {
@@ -14,6 +15,7 @@ export class AdminTemplatesService {
     private readonly templates: TemplatesService,
     private readonly templateCache: TemplateCache,
     private readonly instances: InstanceCache,
+    private readonly spareFailures: SpareFailures,
     private readonly clock: Clock,
   ) {}
 
@@ -25,8 +27,11 @@ export class AdminTemplatesService {
   private toView(template: ChallengeTemplate): AdminTemplateView {
     const { metadata, spec, status } = template;
     const instances = this.instances.ofTemplate(metadata.name);
-    const owned = instances.filter((instance) => isLiveInstance(instance) && !isSpare(instance));
+    const owned = instances.filter(
+      (instance) => isLiveInstance(instance) && !isSpare(instance) && !instance.spec.preview,
+    );
     const revision = readyRevision(template);
+    const readySpares = instances.filter((instance) => revision && claimableRevisionOf(instance) === revision).length;
     return {
       ...templateView(template),
       availability: this.templateCache.availability(metadata.name, this.clock.now()),
@@ -36,7 +41,8 @@ export class AdminTemplatesService {
       queued: owned.filter(queueOf).length,
       maxInstances: spec.maxInstances || null,
       poolSize: spec.pool?.size ?? 0,
-      readySpares: instances.filter((instance) => revision && claimableRevisionOf(instance) === revision).length,
+      readySpares,
+      poolProblem: (readySpares === 0 && this.spareFailures.findMessage(template)) || null,
       flagMode: spec.flagMode ?? 'static',
       check: checkView(template, instances),
     };

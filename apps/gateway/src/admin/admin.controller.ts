@@ -14,6 +14,7 @@ import {
   ContainerLogDto,
   HistoryPageDto,
   SharedFlagDto,
+  TeamDto,
   UndeliveredEventDto,
 } from './admin-responses.dto';
 import { AdminTemplatesService } from './admin-templates.service';
@@ -77,6 +78,13 @@ export class AdminController {
   ): Promise<HistoryPageDto> {
     const request = { team, ...(limit && { limit: Number(limit) }), ...(before && { before: Number(before) }) };
     return this.bus.request('kimo.adapter.history-page', request, { requestId });
+  }
+
+  @Get('teams')
+  @ApiRoute('Every team that has events, with its name.')
+  @ApiListResponse(TeamDto)
+  async listTeams(@RequestId() requestId: string): Promise<{ items: TeamDto[] }> {
+    return { items: await this.bus.request('kimo.adapter.teams', {}, { requestId }) };
   }
 
   @Get('undelivered')

@@ -12,6 +12,9 @@ export class FlagVerdictDto {
   })
   issuedTo?: SharedFlag['issuedTo'];
 
+  @ApiPropertyOptional({ ...nullable(TIME), description: 'With `shared`: when its owner was given it.' })
+  issuedAt?: string | null;
+
   @ApiPropertyOptional({ type: 'boolean', description: 'Present, and false, only when a requested stop failed.' })
   stopped?: false;
 }

@@ -6,9 +6,11 @@ import { type InstanceView, Refusal } from '@kimo/contracts';
 import type { ChallengeInstance } from '@kimo/crd';
 import {
   byQueueOrder,
+  extendableFrom,
   instanceModeOf,
   instanceView,
   isAdmissionRefused,
+  isLiveInstance,
   isSameOwner,
   isSpare,
   isTerminal,
@@ -17,6 +19,7 @@ import {
   teamDigest,
   withNextStatus,
 } from '@kimo/domain';
+import { toTimestamp } from '@kimo/primitives';
 import { resourceName } from '@kimo/schema';
 import { Clock } from '@kimo/service';
 import { RateLimiter } from '../rate-limit/rate-limiter.service';
@@ -43,7 +46,9 @@ export class InstanceReader {
   toView(stored: ChallengeInstance): InstanceView {
     const now = this.clock.now();
     const instance = withNextStatus(this.templateCache.withClosingTime(stored, now), now);
-    return instanceView(instance, this.instances.viewContext(instance, this.templates.find(instance.spec.templateRef)));
+    const context = this.instances.viewContext(instance, this.templates.find(instance.spec.templateRef));
+    const from = isTerminal(instance.status.phase) ? undefined : extendableFrom(instance.spec, instance.status);
+    return { ...instanceView(instance, context), extendableFrom: from === undefined ? null : toTimestamp(from) };
   }
 
   /** Whether the caller may see the instance, and the caches show it as admitted. */
@@ -87,6 +92,13 @@ export class InstanceReader {
       .map((instance) => this.toView(instance))
       .filter((view) => !status || view.phase.toLowerCase() === status.toLowerCase())
       .filter((view) => !outdated || String(view.outdated) === outdated);
+  }
+
+  /** Counts the instances that take a place in the team's quota although the caller cannot see them. */
+  countHiddenInQuota(caller: Principal): number {
+    const isHidden = (instance: ChallengeInstance): boolean =>
+      isLiveInstance(instance) && this.admission.isAdmitted(instance) && !this.maySee(caller, instance);
+    return this.instances.ofLedger(ledgerName({ team: caller.team, templateRef: '' })).filter(isHidden).length;
   }
 
   /** Finds the caller's own live instance of a template, or the template's shared instance. */

@@ -1,4 +1,4 @@
-import { ApiProperty, ApiSchema } from '@nestjs/swagger';
+import { ApiProperty, ApiPropertyOptional, ApiSchema } from '@nestjs/swagger';
 import type { InstanceView } from '@kimo/contracts';
 import { Endpoint, type Phase, PHASES } from '@kimo/crd';
 import { arrayOf, INTEGER, nullable, openApiSchemaOf, STRING, TIME } from '../openapi/property-schemas';
@@ -16,9 +16,11 @@ export class InstanceDto implements InstanceView {
   @ApiProperty(nullable(STRING)) message!: string | null;
   @ApiProperty(nullable(INTEGER)) queuePosition!: number | null;
   @ApiProperty() outdated!: boolean;
+  @ApiProperty() preview!: boolean;
   @ApiProperty() asleep!: boolean;
   @ApiProperty(TIME) createdAt!: string;
   @ApiProperty(nullable(TIME)) startedAt!: string | null;
   @ApiProperty(nullable(TIME)) expiresAt!: string | null;
+  @ApiPropertyOptional(nullable(TIME)) extendableFrom?: string | null;
   @ApiProperty(arrayOf(openApiSchemaOf(Endpoint))) endpoints!: Endpoint[];
 }

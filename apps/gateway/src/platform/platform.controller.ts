@@ -31,22 +31,17 @@ export class PlatformController {
 
   @OnBusRequest('kimo.gateway.start')
   async start(
-    @Payload() { template, ttl, notAfter, flag, queue, admitBy, ...owner }: BusRequest<'kimo.gateway.start'>,
+    @Payload() { team, player, teamName, ...terms }: BusRequest<'kimo.gateway.start'>,
     @Ctx() { requestId = randomUUID() }: RequestContext,
   ): Promise<BusResponse<'kimo.gateway.start'>> {
-    const caller = platformCallerOf(owner);
+    const caller = { ...platformCallerOf({ team, player }), teamName };
     this.rateLimiter.consume(caller, 'write');
     const { instance, created } = await this.startService.start({
+      ...terms,
       caller,
       requestId,
-      template,
       isTemplateAuthorized: true,
       powSolution: 'exempt',
-      ttl,
-      notAfter,
-      flag,
-      queue,
-      admitBy,
     });
     return { instance: this.lookup.toPlatformView(instance), created };
   }

@@ -3,6 +3,7 @@ import { InstanceCache } from '@kimo/caches';
 import { type ChallengeInstance, type ChallengeTemplate, INSTANCE_KIND, type InstanceSpec } from '@kimo/crd';
 import {
   byQueueOrder,
+  countsTowardCap,
   INSTANCE_FLAG_KEY,
   isLiveInstance,
   isSpare,
@@ -59,7 +60,10 @@ export class InstanceCreator {
     const isAhead = (other: ChallengeInstance): boolean =>
       !isSpare(other) && isLiveInstance(other) && (!instance || byQueueOrder(other, instance) < 0);
     if (this.instances.inQueue(QUEUE_REASONS.quota).some(isAhead)) return true;
-    return !!spec.maxInstances && this.instances.ofTemplate(metadata.name).filter(isAhead).length >= spec.maxInstances;
+    return (
+      !!spec.maxInstances &&
+      this.instances.ofTemplate(metadata.name).filter(countsTowardCap).filter(isAhead).length >= spec.maxInstances
+    );
   }
 
   /** The Secret is created after the instance, so that the instance owns it and garbage collection removes it. */

@@ -1,15 +1,16 @@
 import { Forbidden, notAfterFor } from '@kimo/backend';
 import { Refusal } from '@kimo/contracts';
 import type { ChallengeTemplate, InstanceSpec } from '@kimo/crd';
-import { instanceModeOf } from '@kimo/domain';
+import { instanceModeOf, isAlwaysOn } from '@kimo/domain';
 import type { StartRequest } from './start-request';
 
 export function buildInstanceSpec(request: StartRequest, template: ChallengeTemplate, now: number): InstanceSpec {
-  const { caller, team = caller.team, preview, ttl } = request;
+  const { caller, team = caller.team, preview, forAllTeams, ttl = caller.ttl } = request;
   const templateRef = template.metadata.name;
   const mode = instanceModeOf(template.spec);
-  // A shared instance has no owner, and one caller's ttl or deadline must not apply to everybody.
-  if (mode === 'shared' && !preview) return { templateRef };
+  // A shared instance has no owner, and one player's ttl or deadline must not apply to everybody.
+  if (mode === 'shared' && !preview)
+    return forAllTeams && !isAlwaysOn(template.spec) ? { templateRef, ttlOverride: ttl } : { templateRef };
   // The caller's player is empty when a platform's protocol names only a team.
   const player = request.player ?? ((team === caller.team && caller.player) || undefined);
   if (mode === 'perPlayer' && player === undefined)
@@ -23,5 +24,6 @@ export function buildInstanceSpec(request: StartRequest, template: ChallengeTemp
   // An admin may start an instance for others, whose names KIMO does not know.
   const teamName = team === caller.team ? caller.teamName : undefined;
   const playerName = team === caller.team && player === caller.player ? caller.playerName : undefined;
-  return { templateRef, team, teamName, player, playerName, preview: preview || undefined, ttlOverride: ttl, notAfter };
+  const owner = { team, teamName, player, playerName };
+  return { templateRef, ...owner, preview: preview || undefined, forAllTeams, ttlOverride: ttl, notAfter };
 }

@@ -4,17 +4,24 @@ import {
   type AdmissionDecision,
   AdmissionService,
   type AdmissionTerms,
+  type LedgerEntry,
   readAdmissionTerms,
 } from '@kimo/admission';
 import { isTemplateInScope, type Principal } from '@kimo/backend';
 import { InstanceCache } from '@kimo/caches';
 import type { ChallengeInstance, ChallengeTemplate, InstanceMode, InstanceSpec } from '@kimo/crd';
-import { instanceModeOf, isAdmissionRefused } from '@kimo/domain';
+import { instanceModeOf, isAdmissionRefused, isSameOwner } from '@kimo/domain';
 import { isStaleWriteError } from '@kimo/kube';
 import { Clock } from '@kimo/service';
 import { verifyPowSolution } from '../pow/puzzle';
 import { TemplatesService } from '../templates/templates.service';
-import { proofOfWorkSpent, quotaExceeded, retryableStartFailure, templatePaused } from './start-refusals';
+import {
+  proofOfWorkSpent,
+  quotaExceeded,
+  type QuotaHolder,
+  retryableStartFailure,
+  templatePaused,
+} from './start-refusals';
 import type { StartRequest } from './start-request';
 
 /** The owner already has a live instance of the template. */
@@ -102,12 +109,20 @@ export class StartAdmission {
     if (decision.is === 'overQuota')
       throw quotaExceeded(
         this.admission.quota,
-        decision.entries,
-        (template) => this.templates.isOpen(template) && isTemplateInScope(caller, template),
+        decision.entries.map((entry) => this.toQuotaHolder(caller, entry)),
       );
     const { name } = decision.of;
     const existing = this.instances.all.get(name) ?? (await this.instances.all.fetch(name));
     if (!existing) throw retryableStartFailure();
     return { existing };
+  }
+
+  private toQuotaHolder(caller: Principal, { name, template, player }: LedgerEntry): QuotaHolder {
+    const isVisible = this.templates.isOpen(template) && isTemplateInScope(caller, template);
+    const spec = isVisible ? this.templates.find(template)?.spec : undefined;
+    if (!spec) return { name };
+    const mayStop = caller.admin || isSameOwner(instanceModeOf(spec), player, caller.player);
+    const teammate = mayStop ? undefined : (this.instances.all.get(name)?.spec.playerName ?? player);
+    return { name, challenge: spec.displayName ?? template, teammate };
   }
 }

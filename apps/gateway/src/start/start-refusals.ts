@@ -20,21 +20,27 @@ export function proofOfWorkSpent(): Refusal {
   return new Refusal('pow_required', 'This proof of work has been used. Solve a new puzzle.');
 }
 
-/** An instance that was applied ahead of its round counts toward the quota, but its name would reveal the challenge. */
-export function quotaExceeded(
-  quota: number,
-  live: readonly { name: string; template: string }[],
-  isOpen: (template: string) => boolean,
-): Refusal {
-  const named = live.filter(({ template }) => isOpen(template));
+/** An instance that takes a place in a team's quota. */
+export interface QuotaHolder {
+  readonly name: string;
+  /** Absent for a closed challenge, whose name must not be revealed. */
+  readonly challenge?: string;
+  /** Set for a teammate's own instance, which the caller cannot stop. */
+  readonly teammate?: string;
+}
+
+export function quotaExceeded(quota: number, holders: readonly QuotaHolder[]): Refusal {
+  const open = holders.filter(({ challenge }) => challenge !== undefined);
+  const own = open.filter(({ teammate }) => teammate === undefined).map(({ challenge }) => challenge);
+  const teammates = open.flatMap(({ challenge, teammate }) => (teammate ? `${challenge} (${teammate})` : []));
   const sentences = [
     `Your team may run ${quota} at a time.`,
-    named.length < live.length && `Challenges that are not open use ${live.length - named.length} of these places.`,
-    named.length > 0
-      ? `Stop one of these first: ${named.map(({ template }) => template).join(', ')}.`
-      : 'Ask the organisers.',
+    open.length < holders.length && `Challenges that are not open use ${holders.length - open.length} of these places.`,
+    own.length > 0 && `Stop one of these first: ${own.join(', ')}.`,
+    teammates.length > 0 && `${own.length > 0 ? 'Or ask' : 'Ask'} a teammate to stop theirs: ${teammates.join(', ')}.`,
+    open.length === 0 && 'Ask the organisers.',
   ];
   return new Refusal('quota_exceeded', sentences.filter(Boolean).join(' '), {
-    instances: named.map(({ name }) => name),
+    instances: open.map(({ name }) => name),
   });
 }

@@ -19,6 +19,8 @@ export interface StartRequest {
   // Only platforms set these.
   readonly ttl?: string;
   readonly notAfter?: string;
+  /** The platform's admin starts one instance for everybody. */
+  readonly forAllTeams?: boolean;
   /** A flag that the platform chose. */
   readonly flag?: string;
   /** When false, a start that would have to queue is refused instead. */

@@ -1,4 +1,4 @@
-import { ApiProperty, ApiSchema } from '@nestjs/swagger';
+import { ApiProperty, ApiPropertyOptional, ApiSchema } from '@nestjs/swagger';
 import type { ChallengeSetView, TemplateView } from '@kimo/contracts';
 import { INSTANCE_MODES, type InstanceMode } from '@kimo/crd';
 import { INTEGER, nullable, STRING, TIME } from '../openapi/property-schemas';
@@ -25,4 +25,5 @@ export class ChallengeSetDto implements ChallengeSetView {
   @ApiProperty(nullable(TIME)) startAt!: string | null;
   @ApiProperty(nullable(TIME)) endAt!: string | null;
   @ApiProperty({ type: [String] }) challenges!: string[];
+  @ApiPropertyOptional({ type: [String], description: 'For admins only.' }) missingChallenges?: string[];
 }

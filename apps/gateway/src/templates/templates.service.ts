@@ -43,7 +43,10 @@ export class TemplatesService {
     const startTime = ({ startAt }: ChallengeSetView): number => (startAt ? Date.parse(startAt) : 0);
     return this.cache.sets
       .list()
-      .map((set) => challengeSetView(set, (name) => this.isVisible(caller, name), this.clock.now()))
+      .map((set) => ({
+        ...challengeSetView(set, (name) => this.isVisible(caller, name), this.clock.now()),
+        ...(caller.admin && { missingChallenges: set.spec.challenges.filter((name) => !this.find(name)) }),
+      }))
       .sort((a, b) => startTime(a) - startTime(b) || (a.name < b.name ? -1 : 1));
   }
 

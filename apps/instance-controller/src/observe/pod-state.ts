@@ -29,6 +29,8 @@ export interface PodState {
   readonly ready: boolean;
   readonly hasAddress?: boolean;
   readonly restarted: boolean;
+  /** When the container's previous run ended. */
+  readonly crashedAt?: string;
   readonly fenceWaitTimedOut?: boolean;
   readonly problem?: PodProblem;
   /** Since when the pod is not ready. `isStarting` means that it has neither been ready nor crashed yet. */
@@ -125,6 +127,7 @@ export function trimPod(pod: Pod): Pod & { state: PodState } {
     ready: conditionOf(pod, 'Ready', 'True') !== undefined,
     hasAddress: pod.status?.podIP !== undefined,
     restarted: (pod.status?.containerStatuses?.[0]?.restartCount ?? 0) > 0,
+    crashedAt: pod.status?.containerStatuses?.[0]?.lastState?.terminated?.finishedAt,
     fenceWaitTimedOut: hasFenceWaitTimedOut(pod) || undefined,
     problem: problemOf(pod),
     unready: unreadyOf(pod),

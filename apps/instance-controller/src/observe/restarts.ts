@@ -77,7 +77,19 @@ export function restartOf(pod: CachedPod, policy: RestartTimers, now: number): R
   return { ...(state.isNodeLost ? NODE_LOST : cause('Unresponsive', 'it stopped answering')), pod, dueAt };
 }
 
-/** Finds a restart that the instance's status does not record yet. */
+/** A crash from which a pod has recovered, if the player had the instance then and the status does not record it yet. */
+export function findNewCrash(
+  pods: readonly PodState[],
+  { startedAt, lastRestart }: InstanceStatus,
+): NewRestart | undefined {
+  if (!startedAt) return undefined;
+  const knownUntil = Math.max(Date.parse(startedAt), lastRestart ? Date.parse(lastRestart.at) : 0);
+  const { name, crashedAt } = pods.find((pod) => pod.ready && Date.parse(pod.crashedAt ?? '') > knownUntil) ?? {};
+  const { reason, message } = cause('Crashed', 'its program stopped');
+  return name && crashedAt ? { record: { at: crashedAt, reason, message, podName: name } } : undefined;
+}
+
+/** A restart that the instance's status does not record yet. */
 export interface NewRestart {
   readonly record: RestartRecord;
   readonly detail?: string;

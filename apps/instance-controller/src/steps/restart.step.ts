@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { TemplateCache } from '@kimo/caches';
 import { earliest } from '@kimo/controller';
-import { instanceModeOf } from '@kimo/domain';
+import { hasReason, instanceModeOf } from '@kimo/domain';
 import { toTimestamp } from '@kimo/primitives';
 import { isOfLatestReset } from '../build/workload-inputs';
 import { ChildCaches, childrenOf } from '../children/child-caches';
 import { awaitAll } from '../children/sync-children';
-import { type Restart, restartOf, type RestartTimers, SHARED_RESTART_AFTER } from '../observe/restarts';
+import { livePodsOf } from '../observe/observed-workload';
+import { findNewCrash, type Restart, restartOf, type RestartTimers, SHARED_RESTART_AFTER } from '../observe/restarts';
 import { type ReconcileContext, type Step, type StepResult, workloadInputsOf } from './step';
 
 /**
@@ -23,14 +24,14 @@ export class RestartStep implements Step {
   async run(context: ReconcileContext): Promise<StepResult> {
     const { instance, now } = context;
     const policy = this.policyOf(context);
-    const restarts = childrenOf(this.children.pods, instance)
-      .filter((pod) => isOfLatestReset(pod, instance))
-      .flatMap((pod) => restartOf(pod, policy, now) ?? []);
+    const pods = childrenOf(this.children.pods, instance).filter((pod) => isOfLatestReset(pod, instance));
+    const restarts = pods.flatMap((pod) => restartOf(pod, policy, now) ?? []);
     const due = restarts.filter(({ dueAt }) => dueAt <= now);
     const requeueAt = earliest(...restarts.map(({ dueAt }) => (dueAt > now ? dueAt : undefined)));
     const [first] = due;
-    if (!first) return { requeueAt };
-    if (!due.some(({ pod }) => pod.metadata.name === instance.status.lastRestart?.podName))
+    if (!first) return { requeueAt, newRestart: findNewCrash(livePodsOf(instance, pods), instance.status) };
+    const { lastRestart } = instance.status;
+    if (hasReason(lastRestart, 'Crashed') || !due.some(({ pod }) => pod.metadata.name === lastRestart?.podName))
       return { requeueAt, newRestart: toNewRestart(first, now) };
     const undeleted = due.filter(({ pod }) => !pod.metadata.deletionTimestamp);
     await awaitAll(undeleted.map(({ pod }) => this.children.pods.delete(pod)));

@@ -3,6 +3,7 @@ import { TemplateCache } from '@kimo/caches';
 import { earliest } from '@kimo/controller';
 import { type ChallengeInstance, type ChallengeTemplate, currentCondition } from '@kimo/crd';
 import {
+  countsTowardCap,
   instanceModeOf,
   isShared,
   isSpare,
@@ -100,7 +101,7 @@ function chooseFirstRevision(
     return { report: pending('TemplateClosed', 'Its round is not open.') };
   if (isShared(instance) && !instance.spec.preview && instanceModeOf(spec) !== 'shared')
     return { report: pending('TeamRequired', 'It needs a team, because its challenge is not shared.') };
-  if (isWaitingForSlot(template, instance))
+  if (countsTowardCap(instance) && isWaitingForSlot(template, instance))
     return { report: QUEUED.capacity, isBrief: (status?.slots?.length ?? 0) < (spec.maxInstances ?? 0) };
   return { revision };
 }

@@ -2,14 +2,15 @@ import { earliest, type RequeueAt } from '@kimo/controller';
 import { type ChallengeInstance, type ChallengeTemplate, currentCondition } from '@kimo/crd';
 import {
   byQueueOrder,
+  countsTowardCap,
   isAlwaysOn,
   isLiveInstance,
   isMadeByKimo,
   isOutdated,
   isPoolSpare,
-  isStartingUnblocked,
   isShared,
   isSpare,
+  isStartingUnblocked,
   readyRevision,
   templateUidOf,
 } from '@kimo/domain';
@@ -57,7 +58,9 @@ function targetSize({ template, instances, availability }: PoolState): number {
   const { pool, maxInstances } = template.spec;
   if (!maxInstances) return pool?.size ?? 0;
   // Queued players count too, so spares give up their slots to them.
-  const players = instances.filter((instance) => isLiveInstance(instance) && !isSpare(instance)).length;
+  const players = instances.filter(
+    (instance) => isLiveInstance(instance) && !isSpare(instance) && countsTowardCap(instance),
+  ).length;
   return Math.max(0, Math.min(pool?.size ?? 0, maxInstances - players));
 }
 

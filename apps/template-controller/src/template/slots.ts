@@ -1,5 +1,5 @@
 import type { ChallengeInstance } from '@kimo/crd';
-import { byQueueOrder, hasReleasedSlot, isCheckInstance, isLiveInstance, QUEUE_REASONS, slotOf } from '@kimo/domain';
+import { byQueueOrder, countsTowardCap, hasReleasedSlot, isLiveInstance, QUEUE_REASONS, slotOf } from '@kimo/domain';
 
 const hasWorkload = (instance: ChallengeInstance): boolean =>
   instance.status?.templateRevision !== undefined && !hasReleasedSlot(instance);
@@ -16,12 +16,13 @@ function wantsSlot(instance: ChallengeInstance): boolean {
  */
 export function assignSlots(cap: number, held: readonly string[], instances: readonly ChallengeInstance[]): string[] {
   const slots = new Set(held);
-  const counted = instances.filter((instance) => !isCheckInstance(instance));
-  for (const instance of counted) {
-    if (hasReleasedSlot(instance)) slots.delete(slotOf(instance));
+  for (const instance of instances) {
+    if (hasReleasedSlot(instance) || !countsTowardCap(instance)) slots.delete(slotOf(instance));
     // An instance that started before the template had a cap takes a slot, even above the cap.
     else if (hasWorkload(instance)) slots.add(slotOf(instance));
   }
-  const waiting = counted.filter((instance) => wantsSlot(instance) && !slots.has(slotOf(instance))).sort(byQueueOrder);
+  const waiting = instances
+    .filter((instance) => countsTowardCap(instance) && wantsSlot(instance) && !slots.has(slotOf(instance)))
+    .sort(byQueueOrder);
   return [...slots, ...waiting.slice(0, Math.max(0, cap - slots.size)).map(slotOf)];
 }

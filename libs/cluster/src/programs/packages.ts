@@ -93,6 +93,14 @@ export const PACKAGES = [
     libraries: ['liblua5.3-0', 'libopentracing-c-wrapper0'],
   },
   { name: 'wrk', programs: ['wrk'], apt: 'wrk' },
+  { name: 'python', programs: ['python3'], apt: 'python3', conda: 'python' },
+  {
+    name: 'ruff-0.16',
+    programs: ['ruff'],
+    version: { args: ['--version'], pattern: /^ruff 0\.16\./ },
+    conda: 'ruff=0.16',
+  },
+  { name: 'mypy-2', programs: ['mypy'], version: { args: ['--version'], pattern: /^mypy 2\./ }, conda: 'mypy=2' },
   { name: 'actionlint', programs: ['actionlint'], conda: 'actionlint' },
 ] as const satisfies readonly Package[];
 

@@ -90,10 +90,7 @@ export class CtfdBackend implements Backend {
     if (isCtfdRefusal(response, 401))
       throw new Unauthenticated('CTFd does not know this token, or it has expired. Make one under Settings there.');
     const player = this.requireId(response);
-    const cookie = response.headers
-      .getSetCookie()
-      .map((line) => line.split(';', 1)[0])
-      .join('; ');
+    const { cookie } = response;
     if (!cookie)
       throw this.api.unexpectedResponse(response).because('CTFd set no session cookie, so bans cannot be checked');
     return { player, get: (path) => this.api.request(path, { ...JSON_HEADERS, cookie }, signal) };

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Refusal } from '@kimo/contracts';
 import { CONFIG_MAPS, type ConfigMap, isStaleWriteError, type ResourceClient } from '@kimo/kube';
-import { InformerFactory, KeyedMutex, Logger } from '@kimo/service';
+import { InformerFactory, KeyedMutex, Logger, SingleFlight } from '@kimo/service';
 import { parseKnownFields } from '../known-fields.pipe';
 import type { Binding } from './binding';
 import { CreateChallengeDto } from './chall-manager.dto';
@@ -20,6 +20,7 @@ export function throwChallengeNotFound(id: string): never {
 export class BindingStore {
   private readonly configMaps: ResourceClient<ConfigMap>;
   private readonly writeLock = new KeyedMutex();
+  private readonly reads = new SingleFlight<Binding[]>();
 
   constructor(
     informers: InformerFactory,
@@ -32,17 +33,30 @@ export class BindingStore {
     return this.parseBindings(await this.configMaps.get(CONFIG_MAP_NAME));
   }
 
+  /** A burst of starts shares its reads. */
+  async findByTemplate(template: string): Promise<Binding | undefined> {
+    const bindings = await this.reads.run(CONFIG_MAP_NAME, () => this.list());
+    return bindings.find(({ scenario }) => scenario === template);
+  }
+
   async get(id: string): Promise<Binding> {
     return (await this.list()).find((binding) => binding.id === id) ?? throwChallengeNotFound(id);
   }
 
   /** Stores the result of applying `change` to the current binding. A result of undefined removes the binding. */
-  update<T extends Binding | undefined>(id: string, change: (current?: Binding) => T): Promise<T> {
+  update<T extends Binding | undefined>(
+    id: string,
+    change: (current: Binding | undefined, all: Binding[]) => T,
+  ): Promise<T> {
     return this.writeLock.run(CONFIG_MAP_NAME, async () => {
       for (let attempt = 1; ; attempt++) {
         try {
           const stored = await this.configMaps.get(CONFIG_MAP_NAME);
-          const binding = change(this.parseBindings(stored).find((each) => each.id === id));
+          const all = this.parseBindings(stored);
+          const binding = change(
+            all.find((each) => each.id === id),
+            all,
+          );
           const value = binding ? JSON.stringify({ ...binding, id: undefined }) : null;
           if (stored) await this.configMaps.patch(stored, { data: { [id]: value } });
           else if (value) await this.configMaps.create({ metadata: { name: CONFIG_MAP_NAME }, data: { [id]: value } });

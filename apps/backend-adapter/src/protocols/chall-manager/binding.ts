@@ -34,6 +34,26 @@ export function ttlToReachUntil(binding: Binding, createdAt: string): string | u
   return !timeoutAsTtl(binding) && ms > 0 ? formatDuration(ms) : undefined;
 }
 
+// Longer than any event. Its round, or `until`, ends such an instance.
+const TTL_FOR_ALL_TEAMS = '720h';
+
+/** Players cannot renew a challenge that all teams share, so its timeout would end it while they play. */
+export function lifetimeForAllTeams(binding: Binding, now: number): { ttl: string; notAfter?: string } {
+  const { ttl = TTL_FOR_ALL_TEAMS, notAfter } = lifetimeOfNewInstance({ ...binding, timeout: undefined }, now);
+  return { ttl, notAfter };
+}
+
+/** Two challenges of one template would share its instances and flags, and only one `until` could hold. */
+export function assertTemplateIsFree({ id, scenario }: Binding, bindings: readonly Binding[]): void {
+  const other = bindings.find((each) => each.id !== id && each.scenario === scenario);
+  if (other)
+    throw new Refusal(
+      'invalid_request',
+      `Challenge ${other.id} uses the template ${scenario}, and two challenges would share its instances and flags. ` +
+        'Copy the template under another name.',
+    );
+}
+
 /** Without a timeout, an instance lives to `until`. If `until` is unset too, the template's ttl applies. */
 export function lifetimeOfNewInstance(binding: Binding, now: number): { ttl?: string; notAfter?: string } {
   const { until } = binding;

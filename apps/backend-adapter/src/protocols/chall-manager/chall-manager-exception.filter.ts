@@ -1,8 +1,9 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter } from '@nestjs/common';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { ProblemCode } from '@kimo/contracts';
 import { refusalOf } from '@kimo/http';
 import { Logger } from '@kimo/service';
+import { asJsonObject, asString } from '../../json-object';
 import { AlreadyExistsError } from './already-exists.error';
 
 type Status = readonly [http: number, grpc: number];
@@ -26,6 +27,12 @@ const STATUS_OF: Readonly<Record<ProblemCode, Status>> = {
   cluster_unavailable: [503, 14],
 };
 
+/** The plugin names the team and the challenge in the path, or for a launch in the body. */
+function logFieldsOf({ params, body }: FastifyRequest): Record<string, string | undefined> {
+  const { sourceId, challengeId, id } = { ...asJsonObject(body), ...asJsonObject(params) };
+  return { team: asString(sourceId), challenge: asString(challengeId ?? id) };
+}
+
 /** Sends errors in Chall-Manager's format. CTFd turns an error without `code`, `message` and `details` into a 500. */
 @Catch()
 export class ChallManagerExceptionFilter implements ExceptionFilter {
@@ -39,7 +46,7 @@ export class ChallManagerExceptionFilter implements ExceptionFilter {
     if (status === 401) reply.header('www-authenticate', 'Basic realm="kimo"');
     // The plugin shows players a fixed text, so the log is where an organiser finds the reason.
     if (status !== 401 && reply.request.method !== 'GET')
-      this.logger.info(`refused a request from CTFd: ${known.message}`, { requestId });
+      this.logger.info(`refused a request from CTFd: ${known.message}`, { ...logFieldsOf(reply.request), requestId });
     reply.status(status).send({ code, message: known.message, details: [] });
   }
 }

@@ -5,7 +5,7 @@ import { ChallengeLookup } from '../../challenges/challenge-lookup.service';
 import { GatewayClient } from '../../gateway-client/gateway-client.service';
 import { assertNotPerPlayer } from '../assert-not-per-player';
 import { AlreadyExistsError } from './already-exists.error';
-import { type Binding, applyBindingUpdate, ttlToReachUntil } from './binding';
+import { applyBindingUpdate, assertTemplateIsFree, type Binding, ttlToReachUntil } from './binding';
 import { BindingStore, throwChallengeNotFound } from './binding-store.service';
 import type { UpdateChallengeDto } from './chall-manager.dto';
 import { type ChallengeResponse, toChallengeResponse } from './responses';
@@ -25,9 +25,10 @@ export class ChallManagerChallengesService {
   /** The plugin answers a 409 by deleting the challenge and its instances, so repeating a binding must succeed. */
   async create(binding: Binding): Promise<ChallengeResponse> {
     this.assertValidScenario(binding.scenario);
-    await this.bindings.update(binding.id, (current) => {
+    await this.bindings.update(binding.id, (current, all) => {
       if (current && current.scenario !== binding.scenario)
         throw new AlreadyExistsError(`A challenge ${binding.id}, for the template ${current.scenario},`);
+      if (!current) assertTemplateIsFree(binding, all);
       return binding;
     });
     return toChallengeResponse(binding, []);
@@ -48,6 +49,7 @@ export class ChallManagerChallengesService {
     const { scenario, until } = wanted;
     if (scenario !== before.scenario) {
       this.assertValidScenario(scenario);
+      assertTemplateIsFree(wanted, await this.bindings.list());
       await this.stopInstances(before, requestId);
     } else if (until !== before.until) {
       await this.forEachInstance(before, requestId, (query, createdAt) =>
@@ -83,7 +85,7 @@ export class ChallManagerChallengesService {
     return this.forEachInstance(binding, requestId, (query) => this.gateway.stopInstance(query, requestId));
   }
 
-  /** Skips a shared instance, and every instance of a template that another challenge is also bound to. */
+  /** Skips a shared instance, and a template that an earlier release of KIMO let another challenge use as well. */
   private async forEachInstance(
     { id, scenario: template }: Binding,
     requestId: string,

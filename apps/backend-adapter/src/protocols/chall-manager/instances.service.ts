@@ -1,16 +1,17 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Unavailable } from '@kimo/backend';
-import type { InstanceQuery, PlatformInstanceView } from '@kimo/bus';
+import { notAfterFor, Unavailable } from '@kimo/backend';
+import type { InstanceQuery, PlatformInstanceView, PlatformStart } from '@kimo/bus';
 import { Refusal } from '@kimo/contracts';
 import { hasStarted, isTerminal } from '@kimo/domain';
 import { Clock, HealthChecks } from '@kimo/service';
 import { ChallengeLookup } from '../../challenges/challenge-lookup.service';
 import { FlagReader } from '../../challenges/flag-reader.service';
+import { CtfdRules } from '../../ctfd-rules/ctfd-rules.service';
 import { GatewayClient } from '../../gateway-client/gateway-client.service';
 import { assertNotPerPlayer } from '../assert-not-per-player';
 import { AlreadyExistsError } from './already-exists.error';
-import { lifetimeOfNewInstance, timeoutAsTtl } from './binding';
+import { type Binding, lifetimeForAllTeams, lifetimeOfNewInstance, timeoutAsTtl } from './binding';
 import { BindingStore } from './binding-store.service';
 import type { InstanceKeyDto } from './chall-manager.dto';
 import { type InstanceResponse, toInstanceResponse, toInstanceList, SHARED_SOURCE_ID } from './responses';
@@ -43,6 +44,7 @@ export class ChallManagerInstancesService {
   constructor(
     private readonly bindings: BindingStore,
     private readonly challenges: ChallengeLookup,
+    private readonly ctfdRules: CtfdRules,
     private readonly flagReader: FlagReader,
     private readonly gateway: GatewayClient,
     private readonly health: HealthChecks,
@@ -54,9 +56,9 @@ export class ChallManagerInstancesService {
     const binding = await this.bindings.get(key.challengeId);
     const owner = { template: binding.scenario, team: key.sourceId };
     assertNotPerPlayer(this.challenges.findTemplate(binding.scenario));
-    const lifetime = lifetimeOfNewInstance(binding, this.clock.now());
+    const terms = await this.termsOfLaunch(binding, key.sourceId);
     const giveUpAt = this.clock.now() + START_DEADLINE_MS;
-    const { instance, created } = await this.gateway.startInstance({ ...owner, ...lifetime, queue: false }, requestId);
+    const { instance, created } = await this.gateway.startInstance({ ...owner, ...terms, queue: false }, requestId);
     if (!created && hasStarted(instance.phase)) throw new AlreadyExistsError('The instance');
 
     const query = { ...owner, name: instance.name };
@@ -97,6 +99,14 @@ export class ChallManagerInstancesService {
 
   async delete(key: InstanceKeyDto, requestId: string): Promise<void> {
     if (!(await this.gateway.stopInstance(await this.toInstanceQuery(key), requestId))) throwInstanceNotFound();
+  }
+
+  /** Only CTFd's admins can launch a challenge that all teams share, so CTFd's rules for players do not apply to it. */
+  private async termsOfLaunch(binding: Binding, sourceId: string): Promise<Partial<PlatformStart>> {
+    if (sourceId === SHARED_SOURCE_ID) return { ...lifetimeForAllTeams(binding, this.clock.now()), forAllTeams: true };
+    const { ttl, notAfter } = lifetimeOfNewInstance(binding, this.clock.now());
+    const { teamName, endsAt } = await this.ctfdRules.allowLaunch(sourceId, binding.id);
+    return { ttl, teamName, notAfter: notAfterFor({ notAfter: endsAt }, notAfter) };
   }
 
   private async toInstanceQuery({ challengeId, sourceId }: InstanceKeyDto): Promise<InstanceQuery> {

@@ -2,7 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { InstanceQuery } from '@kimo/bus';
 import { formatDuration } from '@kimo/primitives';
 import { Clock } from '@kimo/service';
+import { isSameSecret } from '../../auth/credentials';
 import { ChallengeLookup } from '../../challenges/challenge-lookup.service';
+import { FlagReader } from '../../challenges/flag-reader.service';
 import { PlatformFlags } from '../../flags/platform-flags.service';
 import { GatewayClient } from '../../gateway-client/gateway-client.service';
 import { assertNotPerPlayer } from '../assert-not-per-player';
@@ -22,13 +24,18 @@ export class RctfService {
   constructor(
     private readonly gateway: GatewayClient,
     private readonly challenges: ChallengeLookup,
+    private readonly flagReader: FlagReader,
     private readonly platformFlags: PlatformFlags,
     private readonly clock: Clock,
   ) {}
 
   async startInstance(form: InstanceFormDto, requestId: string): Promise<InstanceDetails> {
     const { flag, provider } = form.flags?.[0] ?? {};
-    const request = { ...this.toInstanceQuery(form), ttl: ttlOf(form), flag, queue: true };
+    const query = this.toInstanceQuery(form);
+    // A start that brings a flag cannot claim a spare, but every spare already has the template's static flag.
+    const isTemplatesFlag =
+      flag !== undefined && isSameSecret(flag, await this.flagReader.readStaticFlag(query.template));
+    const request = { ...query, ttl: ttlOf(form), flag: isTemplatesFlag ? undefined : flag, queue: true };
     const { instance } = await this.gateway.startInstance(request, requestId);
     if (flag && provider === STATIC_FLAG_PROVIDER) await this.platformFlags.recordStaticFlag(request.template, flag);
     return toInstanceDetails(instance, this.clock.now());
