@@ -123,7 +123,10 @@ describe('kimo doctor', () => {
   it('passes a healthy install, and warns of a challenge that no solver has checked', async () => {
     const { code, json } = await runDoctor();
     const notPassed = Object.entries(statusesOf(json)).filter(([, status]) => status !== 'pass');
-    expect([code, Object.fromEntries(notPassed)]).toEqual([0, { deployments: 'skip', canary: 'skip', solvers: 'warn' }]);
+    expect([code, Object.fromEntries(notPassed)]).toEqual([
+      0,
+      { deployments: 'skip', canary: 'skip', solvers: 'warn' },
+    ]);
   });
 
   it('names each part that is broken', async () => {
