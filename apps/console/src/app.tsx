@@ -5,6 +5,7 @@ import { PlayerPage } from './player/player-page';
 import { useSession } from './session/session';
 import { SessionProvider } from './session/session-provider';
 import { SignIn } from './session/sign-in';
+import { onSignOutInOtherTab } from './session/sign-out-channel';
 import { loadToken, removeToken, takeTokenFromUrl } from './session/token-storage';
 
 interface SignInState {
@@ -30,6 +31,8 @@ export function App(): ReactNode {
     },
     [token],
   );
+
+  useEffect(() => onSignOutInOtherTab(() => signOut()), [signOut]);
 
   useEffect(() => {
     // Opening a link in a tab that already shows the page changes only the fragment.

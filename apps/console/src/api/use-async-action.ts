@@ -7,6 +7,8 @@ export interface AsyncAction {
   /** The text that the last task resolved with. */
   readonly successMessage: string | undefined;
   readonly run: (task: () => Promise<string | undefined>) => void;
+  /** Forgets the result of the last task. */
+  readonly clear: () => void;
 }
 
 /** Runs one task at a time, and keeps the result of the last task for display. */
@@ -16,6 +18,7 @@ export function useAsyncAction(): AsyncAction {
     busy: state.busy ?? false,
     problem: state.problem,
     successMessage: state.successMessage,
+    clear: () => setState(({ busy }) => ({ busy })),
     run: (task) => {
       if (state.busy) return;
       setState({ busy: true });

@@ -3,8 +3,10 @@ import type { InstanceView } from '@kimo/contracts';
 import { instancePath } from '../api/gateway-client';
 import type { AsyncAction } from '../api/use-async-action';
 import { type Session, useSession } from '../session/session';
+import { useServerTime } from '../store/hooks';
 import { ConfirmButton } from '../ui/dialog';
 import { Icon } from '../ui/icon';
+import { isExtendable } from './phases';
 
 interface Props {
   readonly instance: InstanceView;
@@ -25,9 +27,11 @@ export async function extendInstance(
   return extended;
 }
 
+/** Shows nothing while an extension would add no time. */
 export function ExtendButton({ instance, action }: Omit<Props, 'title'>): ReactNode {
   const session = useSession();
   const extend = async (): Promise<undefined> => void (await extendInstance(session, instance));
+  if (!isExtendable(instance, useServerTime())) return null;
   return (
     <button aria-disabled={action.busy} onClick={() => action.run(extend)}>
       <Icon name="extend" />

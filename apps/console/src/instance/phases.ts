@@ -29,3 +29,10 @@ export function isAboutToExpire(instance: InstanceView, now: number): boolean {
   const left = timeLeftMs(instance, now);
   return left !== undefined && (left <= EXPIRY_WARNING_MS || instance.phase === 'Expiring');
 }
+
+export const needsReset = (instance: InstanceView): boolean => instance.outdated && isLive(instance);
+
+/** Whether a player's extension would add time now. */
+export function isExtendable({ extendableFrom }: InstanceView, now: number): boolean {
+  return Date.parse(extendableFrom ?? '') <= now;
+}

@@ -3,7 +3,7 @@ import type { InstanceView } from '@kimo/contracts';
 import { useServerTime } from '../store/hooks';
 import { formatCountdown, formatDateTime } from '../ui/format';
 import { Icon } from '../ui/icon';
-import { isAboutToExpire, PHASE_DISPLAY, timeLeftMs } from './phases';
+import { isAboutToExpire, needsReset, PHASE_DISPLAY, timeLeftMs } from './phases';
 
 export function PhaseBadge({ instance: { phase, queuePosition, asleep } }: { instance: InstanceView }): ReactNode {
   const { label, tone } = PHASE_DISPLAY[phase];
@@ -28,12 +28,6 @@ export function Countdown({ instance }: { instance: InstanceView }): ReactNode {
   );
 }
 
-export function StatusReason({ instance: { reason, message } }: { instance: InstanceView }): ReactNode {
-  return (
-    (message ?? reason) && (
-      <p className="muted small reason">
-        {message} {reason && <code>{reason}</code>}
-      </p>
-    )
-  );
+export function OutdatedBadge({ instance }: { instance: InstanceView }): ReactNode {
+  return needsReset(instance) && <span className="badge warn">Outdated</span>;
 }

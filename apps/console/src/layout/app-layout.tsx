@@ -18,6 +18,9 @@ interface Props {
 export function AppLayout({ nav, alerts, children }: Props): ReactNode {
   const { me, signOut } = useSession();
   const { connection } = useInstances();
+  const playsAlone = me.team.startsWith('user:');
+  const playerTitle = me.playerName ?? me.player;
+  const teamTitle = me.teamName ?? (playsAlone ? playerTitle : me.team);
   return (
     <>
       <header className="top">
@@ -28,8 +31,8 @@ export function AppLayout({ nav, alerts, children }: Props): ReactNode {
           </span>
           <span className={`connection ${connection}`}>{CONNECTION_LABELS[connection]}</span>
           <span className="who">
-            <bdi>{me.admin ? 'Organiser' : me.team.replace(/^user:/, '')}</bdi>
-            {!me.admin && me.player && !me.team.startsWith('user:') && <bdi className="muted"> · {me.player}</bdi>}
+            <bdi>{me.admin ? 'Organiser' : teamTitle}</bdi>
+            {!me.admin && !playsAlone && playerTitle && <bdi className="muted"> · {playerTitle}</bdi>}
           </span>
           <ThemeSwitch />
           <button className="quiet" aria-label="Sign out" title="Sign out" onClick={signOut}>
@@ -38,7 +41,7 @@ export function AppLayout({ nav, alerts, children }: Props): ReactNode {
         </div>
         {nav}
       </header>
-      <main className="page">
+      <main className="page" tabIndex={-1}>
         <div className="alerts">
           {connection === 'lost' && (
             <Notice tone="warn">

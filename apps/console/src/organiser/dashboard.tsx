@@ -22,7 +22,7 @@ const PAGES = [
 ];
 
 export function Dashboard(): ReactNode {
-  const { page, query } = useRoute();
+  const { page, navigations } = useRoute();
   const current = PAGES.find(({ path }) => path === page) ?? OVERVIEW;
   const counts: Record<string, number | undefined> = {
     undelivered: useUndeliveredEvents().data?.items.length,
@@ -40,7 +40,7 @@ export function Dashboard(): ReactNode {
   return (
     <AppLayout nav={nav}>
       <HealthNotices />
-      <ManageDialogProvider key={`${page}?${query}`}>
+      <ManageDialogProvider key={navigations}>
         <current.Page />
       </ManageDialogProvider>
     </AppLayout>

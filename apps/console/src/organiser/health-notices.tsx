@@ -1,17 +1,18 @@
 import type { ReactNode } from 'react';
 import type { AdminHealthView, HealthIssue, HealthView, PublicHealthIssue } from '@kimo/contracts';
+import { useAsyncAction } from '../api/use-async-action';
 import { useResource } from '../api/use-resource';
 import { formatDateTime } from '../ui/format';
-import { Notice } from '../ui/notice';
+import { ActionResult, Notice } from '../ui/notice';
 import { REFRESH_MS } from './admin-resources';
+import { ResendAllButton } from './resend-events';
 
 function IssueNotices({ issues }: { issues: readonly (PublicHealthIssue & Partial<HealthIssue>)[] }): ReactNode {
-  // Events that were set aside have a page, and a count on its tab.
-  const shown = issues.filter(({ code }) => code !== 'events_set_aside');
-  if (shown.length === 0) return null;
+  const resend = useAsyncAction();
+  if (issues.length === 0) return null;
   return (
-    <section className="stack" aria-label="Health">
-      {shown.map(({ code, severity, since, cause, detail }) => (
+    <section className="stack health" aria-label="Health">
+      {issues.map(({ code, severity, since, cause, detail }) => (
         <Notice key={code} tone={severity === 'critical' ? 'bad' : 'warn'}>
           <p>
             <strong>
@@ -20,8 +21,10 @@ function IssueNotices({ issues }: { issues: readonly (PublicHealthIssue & Partia
             </strong>{' '}
             {detail}
           </p>
+          {code === 'events_set_aside' && <ResendAllButton action={resend} />}
         </Notice>
       ))}
+      {issues.some(({ code }) => code === 'events_set_aside') && <ActionResult action={resend} />}
     </section>
   );
 }

@@ -1,33 +1,63 @@
 import { type ReactNode, useState } from 'react';
+import { selectTeam, type TeamView } from '@kimo/contracts';
 import { useInstances } from '../store/hooks';
 import { EmptyState } from '../ui/notice';
+import { useTeams } from './admin-resources';
 import { InstanceTable } from './instances/instance-table';
 import { PageHeading } from './page-heading';
 import { linkTo, useRoute } from './route';
+import { SharedFlagsTable } from './shared-flags-table';
 import { TeamHistory } from './team-history';
+import { NameAndId, TeamLink } from './team-link';
 
 const MAX_SUGGESTIONS = 20;
 
-function TeamDetails({ team }: { team: string }): ReactNode {
+function suggestTeams(teams: readonly TeamView[], text: string): TeamView[] {
+  const wanted = text.trim().toLowerCase();
+  return teams
+    .filter(({ team, teamName }) => [team, teamName].some((each) => each?.toLowerCase().includes(wanted)))
+    .slice(0, MAX_SUGGESTIONS);
+}
+
+function TeamDetails({ team: { team, teamName } }: { team: TeamView }): ReactNode {
   const teamInstances = useInstances().instances.filter((instance) => instance.team === team);
   return (
     <div className="stack">
-      <h2>Instances now</h2>
+      <h2>
+        Team <NameAndId id={team} name={teamName} />
+      </h2>
+      <h3>Instances now</h3>
       <InstanceTable rows={teamInstances} empty="This team has no instance right now." />
-      <h2>History</h2>
+      <h3>Shared flags</h3>
+      <SharedFlagsTable team={team} />
+      <h3>History</h3>
       <TeamHistory key={team} team={team} />
     </div>
   );
 }
 
+function SearchResult({ teams, idOrName }: { teams: readonly TeamView[]; idOrName: string }): ReactNode {
+  const matches = selectTeam(teams, idOrName);
+  // A team that is not listed may still have submitted a shared flag, or have started a moment ago.
+  if (matches.length <= 1) return <TeamDetails team={matches[0] ?? { team: idOrName.trim(), teamName: null }} />;
+  return (
+    <ul className="panel stack" aria-label="Teams with this name">
+      {matches.map((match) => (
+        <li key={match.team}>
+          <TeamLink {...match} player={null} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 export function SupportPage(): ReactNode {
-  const team = useRoute().query.get('team') ?? '';
-  const [text, setText] = useState(team);
-  const teams = new Set(useInstances().instances.flatMap((instance) => instance.team ?? []));
-  const suggestions = [...teams].filter((id) => id.toLowerCase().includes(text.toLowerCase()));
+  const idOrName = useRoute().query.get('team') ?? '';
+  const [text, setText] = useState(idOrName);
+  const teams = useTeams().data?.items ?? [];
   return (
     <>
-      <PageHeading title="Support" note="What happened to a team’s instances. Open one to read its logs.">
+      <PageHeading title="Support" note="One team’s instances, shared flags, history, logs and connections.">
         <form
           className="row"
           onSubmit={(event) => {
@@ -37,23 +67,23 @@ export function SupportPage(): ReactNode {
         >
           <input
             aria-label="Team"
-            placeholder="Team id"
+            placeholder="Team id or name"
             list="teams"
             value={text}
             onChange={({ target }) => setText(target.value)}
           />
           <datalist id="teams">
-            {suggestions.slice(0, MAX_SUGGESTIONS).map((id) => (
-              <option key={id} value={id} />
+            {suggestTeams(teams, text).map(({ team, teamName }) => (
+              <option key={team} value={team} label={teamName ?? undefined} />
             ))}
           </datalist>
           <button className="primary">Look up</button>
         </form>
       </PageHeading>
-      {team ? (
-        <TeamDetails team={team} />
+      {idOrName.trim() ? (
+        <SearchResult teams={teams} idOrName={idOrName} />
       ) : (
-        <EmptyState>Enter a team’s id, or follow a team’s link on any other page.</EmptyState>
+        <EmptyState>Enter a team’s id or name, or follow a team’s link on any other page.</EmptyState>
       )}
     </>
   );

@@ -1,36 +1,38 @@
 import { type ReactNode, useState } from 'react';
 import type { HistoryPage, InstanceEvent } from '@kimo/contracts';
 import { useResource } from '../api/use-resource';
-import { StatusReason } from '../instance/status';
 import { Dialog } from '../ui/dialog';
 import { formatDateTime } from '../ui/format';
 import { ResourceLoader } from '../ui/notice';
 import { REFRESH_MS } from './admin-resources';
 import { EventBadge } from './event-badge';
+import { InstanceConnections } from './instances/instance-connections';
 import { InstanceLogs } from './instances/instance-logs';
+import { StatusReason } from './status-reason';
 import { type Column, Table } from './table';
+import { NameAndId } from './team-link';
 
 const COLUMNS: Column<InstanceEvent>[] = [
   { title: 'Time', cell: ({ time }) => <span className="muted figure">{formatDateTime(time)}</span> },
   { title: 'Event', cell: (event) => <EventBadge event={event} /> },
   { title: 'Challenge', cell: ({ data }) => data.template },
   { title: 'Instance', cell: ({ subject }) => <code>{subject}</code> },
-  { title: 'Started by', cell: ({ data }) => data.player },
+  { title: 'Started by', cell: ({ data }) => data.player && <NameAndId id={data.player} name={data.playerName} /> },
   { title: 'Why', cell: ({ data }) => <StatusReason instance={data} /> },
 ];
 
 export function TeamHistory({ team }: { team: string }): ReactNode {
   // The `before` of each page that was opened after the newest.
   const [cursors, setCursors] = useState<readonly string[]>([]);
-  const [logsOf, setLogsOf] = useState<string>();
+  const [shownInstance, setShownInstance] = useState<string>();
   const before = cursors.at(-1);
   const query = new URLSearchParams({ team, ...(before && { before }) });
   const history = useResource<HistoryPage>(`/admin/history?${query}`, before ? 0 : REFRESH_MS);
-  const logsColumn: Column<InstanceEvent> = {
-    title: 'Logs',
+  const detailsColumn: Column<InstanceEvent> = {
+    title: 'Logs and connections',
     cell: ({ subject }) => (
-      <button className="link" aria-haspopup="dialog" onClick={() => setLogsOf(subject)}>
-        Show logs
+      <button className="link" aria-haspopup="dialog" onClick={() => setShownInstance(subject)}>
+        Show
       </button>
     ),
   };
@@ -41,18 +43,23 @@ export function TeamHistory({ team }: { team: string }): ReactNode {
           <Table
             key={before}
             label="History"
-            columns={[...COLUMNS, logsColumn]}
+            columns={[...COLUMNS, detailsColumn]}
             rows={items.toReversed()}
             keyOf={({ id }) => id}
-            empty="No event is kept for this team. Its id must match exactly, capitals included."
+            empty="No event is kept for this team. Give its whole id or name."
           />
           <div className="row end">
             {before && <button onClick={() => setCursors(cursors.slice(0, -1))}>Newer events</button>}
             {next && <button onClick={() => setCursors([...cursors, next])}>Older events</button>}
           </div>
-          {logsOf && (
-            <Dialog title={logsOf} wide onClose={() => setLogsOf(undefined)}>
-              {() => <InstanceLogs name={logsOf} />}
+          {shownInstance && (
+            <Dialog title={shownInstance} wide onClose={() => setShownInstance(undefined)}>
+              {() => (
+                <>
+                  <InstanceLogs name={shownInstance} />
+                  <InstanceConnections name={shownInstance} />
+                </>
+              )}
             </Dialog>
           )}
         </>

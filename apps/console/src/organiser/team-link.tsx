@@ -6,6 +6,7 @@ interface Owner {
   readonly player: string | null;
   readonly teamName?: string | null;
   readonly playerName?: string | null;
+  readonly preview?: boolean;
 }
 
 /** Players choose their names, and two may choose the same, so the id is always shown too. */
@@ -18,7 +19,8 @@ export function NameAndId({ id, name }: { id: string; name?: string | null }): R
   );
 }
 
-export function TeamLink({ team, player, teamName, playerName }: Owner): ReactNode {
+export function TeamLink({ team, player, teamName, playerName, preview }: Owner): ReactNode {
+  if (preview) return <span className="badge plain">Preview</span>;
   if (team === null) return <span className="muted">all teams</span>;
   return (
     <>

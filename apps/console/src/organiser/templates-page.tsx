@@ -4,41 +4,15 @@ import { type AsyncAction, useAsyncAction } from '../api/use-async-action';
 import { startInstance } from '../instance/start-instance';
 import { useSession } from '../session/session';
 import { ActionResult, ResourceLoader } from '../ui/notice';
-import { checkPath, useAdminTemplates } from './admin-resources';
+import { checkPath, templatePath, useAdminTemplates } from './admin-resources';
 import { CheckCell } from './check-cell';
 import { CheckDialog } from './check-dialog';
 import { OpenManageDialogContext } from './instances/manage-dialog';
 import { PageHeading } from './page-heading';
-import { linkTo } from './route';
 import { type Column, Table } from './table';
+import { CapacityCell, PoolCell, ReadinessCell } from './template-cells';
 
 const AVAILABILITY = { open: 'Open', warming: 'Warming up', closed: 'Closed' } as const;
-
-function Gauge({ value, max, tone }: { value: number; max: number; tone: string }): ReactNode {
-  return (
-    <span className={`gauge ${tone}`} aria-hidden>
-      <span style={{ width: `${Math.min(100, (100 * value) / max)}%` }} />
-    </span>
-  );
-}
-
-function Capacity({
-  template: { name, instanceCount, maxInstances, queued },
-}: {
-  template: AdminTemplateView;
-}): ReactNode {
-  return (
-    <>
-      <a className="figure" href={linkTo('instances', { challenge: name })}>
-        {maxInstances ? `${instanceCount} of ${maxInstances}` : `${instanceCount}, no cap`}
-      </a>{' '}
-      {queued > 0 && <span className="badge warn">{queued} queued</span>}
-      {maxInstances ? (
-        <Gauge value={instanceCount} max={maxInstances} tone={instanceCount >= maxInstances ? 'warn' : 'busy'} />
-      ) : null}
-    </>
-  );
-}
 
 function PreviewButton({ template, action }: { template: string; action: AsyncAction }): ReactNode {
   const session = useSession();
@@ -66,15 +40,7 @@ const COLUMNS: Column<AdminTemplateView>[] = [
       </>
     ),
   },
-  {
-    title: 'Readiness',
-    cell: ({ ready, message }) => (
-      <>
-        <span className={`badge dot ${ready ? 'good' : 'bad'}`}>{ready ? 'Ready' : 'Not ready'}</span>
-        {message && <p className="muted small">{message}</p>}
-      </>
-    ),
-  },
+  { title: 'Readiness', cell: (template) => <ReadinessCell template={template} /> },
   {
     title: 'For players',
     cell: ({ availability, paused }) => (
@@ -84,21 +50,8 @@ const COLUMNS: Column<AdminTemplateView>[] = [
       </span>
     ),
   },
-  { title: 'Instances', cell: (template) => <Capacity template={template} /> },
-  {
-    title: 'Pool',
-    cell: ({ poolSize, readySpares }) =>
-      poolSize > 0 ? (
-        <>
-          <span className="figure">
-            {readySpares} of {poolSize} ready
-          </span>
-          <Gauge value={readySpares} max={poolSize} tone="good" />
-        </>
-      ) : (
-        <span className="muted">none</span>
-      ),
-  },
+  { title: 'Instances', cell: (template) => <CapacityCell template={template} /> },
+  { title: 'Pool', cell: (template) => <PoolCell template={template} /> },
 ];
 
 export function TemplatesPage(): ReactNode {
@@ -122,9 +75,21 @@ export function TemplatesPage(): ReactNode {
       />
     ),
   };
-  const preview: Column<AdminTemplateView> = {
-    title: 'Try it',
-    cell: ({ name, ready }) => ready && <PreviewButton template={name} action={action} />,
+  const togglePause = async ({ name, paused }: AdminTemplateView): Promise<string> => {
+    await client.request('PUT', `${templatePath(name)}/paused`, { body: { paused: !paused } });
+    templates.refresh();
+    return paused ? `Players can start ${name} again.` : `${name} is paused. Its live instances stay.`;
+  };
+  const actions: Column<AdminTemplateView> = {
+    title: 'Actions',
+    cell: (template) => (
+      <span className="row">
+        <button aria-disabled={action.busy} onClick={() => action.run(() => togglePause(template))}>
+          {template.paused ? 'Resume' : 'Pause'}
+        </button>
+        {template.ready && <PreviewButton template={template.name} action={action} />}
+      </span>
+    ),
   };
   return (
     <>
@@ -135,10 +100,10 @@ export function TemplatesPage(): ReactNode {
           {({ items }) => (
             <Table
               label="Challenges"
-              columns={[...COLUMNS, check, preview]}
+              columns={[...COLUMNS, check, actions]}
               rows={items}
               keyOf={({ name }) => name}
-              empty="There is no ChallengeTemplate yet. Apply one with kubectl."
+              empty="There is no ChallengeTemplate yet. Add one with kimo deploy or kubectl."
             />
           )}
         </ResourceLoader>

@@ -7,6 +7,7 @@ import { ActionResult, ResourceLoader } from '../ui/notice';
 import { useUndeliveredEvents } from './admin-resources';
 import { EventBadge } from './event-badge';
 import { PageHeading } from './page-heading';
+import { ResendAllButton, resendEvent } from './resend-events';
 import { type Column, Table } from './table';
 import { TeamLink } from './team-link';
 
@@ -22,9 +23,9 @@ export function UndeliveredPage(): ReactNode {
   const { client } = useSession();
   const undelivered = useUndeliveredEvents();
   const action = useAsyncAction();
-  const resend = async ({ id, event }: UndeliveredEvent): Promise<string> => {
-    await client.request('POST', `/admin/undelivered/${encodeURIComponent(id)}/resend`).finally(undelivered.refresh);
-    return `The platform accepted the event of ${event.subject}.`;
+  const resend = async (row: UndeliveredEvent): Promise<string> => {
+    await resendEvent(client, row).finally(undelivered.refresh);
+    return `The platform accepted the event of ${row.event.subject}.`;
   };
   const resendColumn: Column<UndeliveredEvent> = {
     title: 'Try again',
@@ -39,7 +40,9 @@ export function UndeliveredPage(): ReactNode {
       <PageHeading
         title="Undelivered events"
         note="Events that the scoring platform kept refusing. Mend the cause, then send them again."
-      />
+      >
+        <ResendAllButton action={action} />
+      </PageHeading>
       <div className="stack">
         <ActionResult action={action} />
         <ResourceLoader resource={undelivered}>

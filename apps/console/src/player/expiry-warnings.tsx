@@ -6,20 +6,22 @@ import { isAboutToExpire, timeLeftMs } from '../instance/phases';
 import { useInstances, useServerTime } from '../store/hooks';
 import { formatCountdown } from '../ui/format';
 import { Notice } from '../ui/notice';
+import type { TitleOf } from './instance-selectors';
 
 function ExpiryWarning({ instance, title }: { instance: InstanceView; title: string }): ReactNode {
   const action = useAsyncAction();
   return (
     <Notice tone="warn">
       <p>
-        <strong>{title}</strong> expires in under a minute. {action.problem?.message}
+        <strong>{title}</strong> expires in under a minute.{' '}
+        {instance.extendableFrom ? action.problem?.message : 'It cannot be extended, so save your work.'}
       </p>
       <ExtendButton instance={instance} action={action} />
     </Notice>
   );
 }
 
-export function ExpiryWarnings({ titleOf }: { titleOf: (instance: InstanceView) => string }): ReactNode {
+export function ExpiryWarnings({ titleOf }: { titleOf: TitleOf }): ReactNode {
   const now = useServerTime();
   const msLeft = (instance: InstanceView): number => timeLeftMs(instance, now) ?? 0;
   const expiring = useInstances()

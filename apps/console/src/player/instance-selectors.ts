@@ -1,6 +1,9 @@
 import type { InstanceView } from '@kimo/contracts';
 import { isExpiredOrStopped, isLive } from '../instance/phases';
 
+/** Gives the name that players know an instance's challenge by. */
+export type TitleOf = (instance: Pick<InstanceView, 'template'>) => string;
+
 /** The instance that a challenge's card shows: the live instance, or else the last failed instance. */
 export function findCardInstance(template: string, instances: readonly InstanceView[]): InstanceView | undefined {
   const candidates = instances.filter((instance) => instance.template === template && !isExpiredOrStopped(instance));

@@ -1,17 +1,17 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import type { InstanceView, TemplateView } from '@kimo/contracts';
+import type { TemplateView } from '@kimo/contracts';
 import { useAsyncAction } from '../api/use-async-action';
-import { StopButton } from '../instance/controls';
 import { type PowProgress, startInstance } from '../instance/start-instance';
 import { useSession } from '../session/session';
 import { useInstances } from '../store/hooks';
 import { Icon } from '../ui/icon';
 import { ProblemNotice } from '../ui/notice';
-import { instancesInQuota } from './instance-selectors';
+import { instancesInQuota, type TitleOf } from './instance-selectors';
+import { QuotaRefusal } from './quota-refusal';
 
 interface Props {
   readonly template: TemplateView;
-  readonly titleOf: (instance: InstanceView) => string;
+  readonly titleOf: TitleOf;
 }
 
 function availabilityNote({ paused, ready }: TemplateView): string | undefined {
@@ -19,7 +19,7 @@ function availabilityNote({ paused, ready }: TemplateView): string | undefined {
   return ready ? undefined : 'This challenge is not ready. If you start it now, it waits until it is.';
 }
 
-/** The start button, the progress of the proof of work, and buttons to stop the instances that fill the quota. */
+/** The start button, the progress of the proof of work, and the reason for a refusal. */
 export function StartControls({ template, titleOf }: Props): ReactNode {
   const session = useSession();
   const quotaInstances = instancesInQuota(useInstances().instances);
@@ -32,7 +32,8 @@ export function StartControls({ template, titleOf }: Props): ReactNode {
   const start = async (): Promise<undefined> => {
     powAbort.current = new AbortController();
     // With a full quota the start will be refused, so the request goes out before any proof of work is spent on it.
-    const isWithinQuota = template.instanceMode === 'shared' || quotaInstances.length < session.me.maxInstances;
+    const { hiddenInstances, maxInstances } = session.me;
+    const isWithinQuota = template.instanceMode === 'shared' || quotaInstances.length + hiddenInstances < maxInstances;
     await startInstance(session, {
       template: template.name,
       solvePowFirst: template.pow !== null && isWithinQuota,
@@ -45,7 +46,6 @@ export function StartControls({ template, titleOf }: Props): ReactNode {
     else if (!template.paused) action.run(start);
   };
   const { problem } = action;
-  const blockingInstances = quotaInstances.filter(({ name }) => problem?.instances.includes(name));
 
   return (
     <>
@@ -59,22 +59,14 @@ export function StartControls({ template, titleOf }: Props): ReactNode {
           <progress value={progress.chance} />
         </label>
       )}
-      {problem && (
-        <ProblemNotice problem={problem}>
-          {blockingInstances.map((instance) => (
-            <StopButton
-              key={instance.name}
-              instance={instance}
-              title={titleOf(instance)}
-              label={`Stop ${titleOf(instance)}`}
-              action={action}
-            />
-          ))}
-        </ProblemNotice>
+      {problem?.code === 'quota_exceeded' ? (
+        <QuotaRefusal problem={problem} action={action} titleOf={titleOf} />
+      ) : (
+        problem && <ProblemNotice problem={problem} />
       )}
       {/* Start and Cancel are the same element, so that it keeps the keyboard focus. */}
       <button
-        className={progress || template.paused ? undefined : 'primary'}
+        className={progress || template.paused ? 'start' : 'start primary'}
         aria-disabled={!progress && (action.busy || template.paused)}
         // The second click of a double click must not cancel the start.
         onClick={({ detail }) => detail < 2 && startOrCancel()}

@@ -3,12 +3,14 @@ import useSWR from 'swr';
 import { GatewayClient } from '../api/gateway-client';
 import type { Problem } from '../api/problem';
 import { InstanceStore } from '../store/instance-store';
+import { rememberLiveInstances } from '../store/remembered-instances';
 import { syncInstances } from '../store/sync-instances';
 import { Notice } from '../ui/notice';
 import { type CurrentUser, SessionContext } from './session';
 import { SignInLayout } from './sign-in';
+import { signOutOtherTabs } from './sign-out-channel';
 import { validateToken } from './token-parsing';
-import { saveToken } from './token-storage';
+import { removeToken, saveToken } from './token-storage';
 
 interface Props {
   readonly token: string;
@@ -37,15 +39,26 @@ export function SessionProvider({ token, signOut, children }: Props): ReactNode 
     if (rejection) signOut(rejection);
   }, [rejection, signOut]);
 
+  // The user is read again now and then, for the quota. That must not reopen the event stream.
+  const isAdmin = me?.admin;
+  const owner = me && JSON.stringify([me.team, me.player]);
   useEffect(() => {
-    if (!me) return undefined;
-    saveToken(token, me.admin);
+    if (isAdmin === undefined || !owner) return undefined;
+    saveToken(token, isAdmin);
     const abortController = new AbortController();
+    if (!isAdmin) rememberLiveInstances(store, owner, abortController.signal);
     void syncInstances(client, store, abortController.signal);
     return () => abortController.abort();
-  }, [me, token, client, store]);
+  }, [isAdmin, owner, token, client, store]);
 
-  const session = useMemo(() => me && { me, client, store, signOut: () => signOut() }, [me, client, store, signOut]);
+  const session = useMemo(() => {
+    const signOutEverywhere = (): void => {
+      removeToken();
+      signOutOtherTabs();
+      signOut();
+    };
+    return me && { me, client, store, signOut: signOutEverywhere };
+  }, [me, client, store, signOut]);
   if (session) return <SessionContext value={session}>{children}</SessionContext>;
   return (
     <SignInLayout title="Signing in…">

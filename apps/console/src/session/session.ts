@@ -4,9 +4,13 @@ import type { InstanceStore } from '../store/instance-store';
 
 export interface CurrentUser {
   readonly player: string | null;
+  readonly playerName?: string | null;
   readonly team: string;
+  readonly teamName?: string | null;
   readonly admin: boolean;
   readonly maxInstances: number;
+  /** Instances that count toward the quota although this user cannot see them, such as a teammate's own. */
+  readonly hiddenInstances: number;
 }
 
 export interface Session {

@@ -20,7 +20,8 @@ export function saveToken(token: string, admin: boolean): void {
   if (!admin) writeStorage('localStorage', KEY, token);
 }
 
-export function removeToken(token: string): void {
+/** Removes this token, or without one, every token. */
+export function removeToken(token?: string): void {
   for (const area of ['sessionStorage', 'localStorage'] as const)
-    if (readStorage(area, KEY) === token) writeStorage(area, KEY, undefined);
+    if (!token || readStorage(area, KEY) === token) writeStorage(area, KEY, undefined);
 }

@@ -1,5 +1,7 @@
 import type { InstanceView } from '@kimo/contracts';
-import { isExpiredOrStopped } from '../instance/phases';
+import { isExpiredOrStopped, isLive } from '../instance/phases';
+
+export type RememberedInstance = Pick<InstanceView, 'name' | 'template' | 'expiresAt'>;
 
 export interface InstancesSnapshot {
   readonly connection: 'connecting' | 'live' | 'lost';
@@ -10,6 +12,8 @@ export interface InstancesSnapshot {
    * The last instance of each template that expired or was stopped, so that the challenge's card can say what happened.
    */
   readonly lastEndedByTemplate: ReadonlyMap<string, InstanceView>;
+  /** Instances that ended while the page was closed or offline. */
+  readonly endedWhileAway: readonly RememberedInstance[];
 }
 
 // A burst of starts brings hundreds of changes a second, so changes are rendered in batches.
@@ -19,6 +23,8 @@ const BATCH_MS = 50;
 export class InstanceStore {
   private byName = new Map<string, InstanceView>();
   private readonly lastEndedByTemplate = new Map<string, InstanceView>();
+  private liveAtLastVisit: readonly RememberedInstance[] = [];
+  private endedWhileAway: readonly RememberedInstance[] = [];
   private readonly listeners = new Set<() => void>();
   private connection: InstancesSnapshot['connection'] = 'connecting';
   private clockOffsetMs: number | undefined;
@@ -28,6 +34,7 @@ export class InstanceStore {
     synced: false,
     instances: [],
     lastEndedByTemplate: new Map(),
+    endedWhileAway: [],
   };
 
   readonly getSnapshot = (): InstancesSnapshot => this.snapshot;
@@ -42,7 +49,19 @@ export class InstanceStore {
     return Date.now() + (this.clockOffsetMs ?? 0);
   }
 
+  setLiveAtLastVisit(instances: readonly RememberedInstance[]): void {
+    this.liveAtLastVisit = instances;
+  }
+
+  dismissEndedWhileAway(): void {
+    this.endedWhileAway = [];
+    this.notify();
+  }
+
   replaceAll(instances: readonly InstanceView[], serverNow: number): void {
+    const wereLive = this.snapshot.synced ? [...this.byName.values()].filter(isLive) : this.liveAtLastVisit;
+    const remaining = new Set(instances.filter((instance) => !isExpiredOrStopped(instance)).map(({ name }) => name));
+    this.endedWhileAway = [...this.endedWhileAway, ...wereLive.filter(({ name }) => !remaining.has(name))];
     this.byName = new Map(instances.map((instance) => [instance.name, instance]));
     this.clockOffsetMs = serverNow - Date.now();
     this.connection = 'live';
@@ -91,6 +110,7 @@ export class InstanceStore {
       synced: this.clockOffsetMs !== undefined,
       instances: [...this.byName.values()],
       lastEndedByTemplate: new Map(this.lastEndedByTemplate),
+      endedWhileAway: this.endedWhileAway,
     };
     for (const listener of this.listeners) listener();
   }

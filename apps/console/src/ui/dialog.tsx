@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { createPortal } from 'react-dom';
 import { Icon } from './icon';
 
 interface DialogProps {
@@ -16,7 +17,8 @@ export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNo
     if (dialog && !dialog.open) dialog.showModal();
   }, [dialog]);
   const close = (): void => dialog?.close();
-  return (
+  // A modal dialog stops being modal when an ancestor moves in the page, as a challenge's card does.
+  return createPortal(
     <dialog
       ref={setDialog}
       className={wide ? 'wide' : undefined}
@@ -33,7 +35,8 @@ export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNo
         </div>
         {children(close)}
       </div>
-    </dialog>
+    </dialog>,
+    document.body,
   );
 }
 

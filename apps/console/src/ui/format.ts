@@ -1,10 +1,15 @@
+const DAYS_IN_YEAR = 365.25;
+
 const padTwoDigits = (value: number): string => String(value).padStart(2, '0');
 
-/** 4:05, 1:04:05 or 2d 3h. */
+/** 4:05, 1:04:05, 2d 3h, 4 months or 72 years. */
 export function formatCountdown(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / 1_000));
   const [minutes, hours] = [Math.floor(seconds / 60), Math.floor(seconds / 3_600)];
-  if (hours >= 48) return `${Math.floor(hours / 24)}d ${hours % 24}h`;
+  const days = Math.floor(hours / 24);
+  if (days >= 2 * DAYS_IN_YEAR) return formatCount(Math.floor(days / DAYS_IN_YEAR), 'year');
+  if (days >= 100) return formatCount(Math.floor((12 * days) / DAYS_IN_YEAR), 'month');
+  if (days >= 2) return `${days}d ${hours % 24}h`;
   return `${hours > 0 ? `${hours}:${padTwoDigits(minutes % 60)}` : minutes}:${padTwoDigits(seconds % 60)}`;
 }
 
@@ -33,7 +38,11 @@ const FORMATS = {
   exact: new Intl.DateTimeFormat(undefined, { ...DAY, ...MINUTE, second: '2-digit' }),
 };
 
-/** Formats in the browser's locale and time zone. */
+const WITH_YEAR = new Intl.DateTimeFormat(undefined, { year: 'numeric', ...DAY, ...MINUTE });
+
+/** Formats in the browser's locale and time zone. A date in another year shows its year. */
 export function formatDateTime(time: string | number, format: keyof typeof FORMATS = 'exact'): string {
-  return FORMATS[format].format(new Date(time));
+  const date = new Date(time);
+  const needsYear = format !== 'time' && date.getFullYear() !== new Date().getFullYear();
+  return (needsYear ? WITH_YEAR : FORMATS[format]).format(date);
 }

@@ -1,25 +1,23 @@
-import type { InstanceView } from '@kimo/contracts';
-import { isLive } from '../../instance/phases';
+import { type InstanceView, selectTeam } from '@kimo/contracts';
+import { needsReset } from '../../instance/phases';
 
 export interface InstanceFilter {
   readonly search: string;
+  /** A team's whole id or name, or empty for all. */
+  readonly team: string;
   readonly challenge: string;
-  /** A phase, `asleep`, `outdated`, or empty for all. */
+  /** A phase, `asleep`, `outdated`, `preview`, or empty for all. */
   readonly state: string;
 }
 
-export const needsReset = (instance: InstanceView): boolean => instance.outdated && isLive(instance);
-
 function isInState(instance: InstanceView, state: string): boolean {
-  if (state === 'asleep') return instance.asleep;
+  if (state === 'asleep' || state === 'preview') return instance[state];
   return state === 'outdated' ? needsReset(instance) : instance.phase === state;
 }
 
 /** The instances that match the filter and every word of its search, newest first. */
-export function filterInstances(
-  instances: readonly InstanceView[],
-  { search, challenge, state }: InstanceFilter,
-): InstanceView[] {
+export function filterInstances(instances: readonly InstanceView[], filter: InstanceFilter): InstanceView[] {
+  const { search, challenge, state } = filter;
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const hasWords = (instance: InstanceView): boolean => {
     const { name, template, team, teamName, player, playerName, reason, endpoints } = instance;
@@ -27,7 +25,7 @@ export function filterInstances(
     const text = [name, template, team, teamName, player, playerName, reason, ...addresses].join(' ').toLowerCase();
     return words.every((word) => text.includes(word));
   };
-  return instances
+  return (filter.team.trim() ? selectTeam(instances, filter.team) : instances)
     .filter((instance) => !challenge || instance.template === challenge)
     .filter((instance) => !state || isInState(instance, state))
     .filter((instance) => words.length === 0 || hasWords(instance))

@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
 import type { InstanceView } from '@kimo/contracts';
-import { Countdown, PhaseBadge } from '../../instance/status';
+import { Countdown, OutdatedBadge, PhaseBadge } from '../../instance/status';
 import { formatDateTime } from '../../ui/format';
 import { type Column, Table } from '../table';
 import { TeamLink } from '../team-link';
-import { needsReset } from './filter';
 import { ManageButton } from './manage-dialog';
 
 const COLUMNS: Column<InstanceView>[] = [
@@ -16,8 +15,8 @@ const COLUMNS: Column<InstanceView>[] = [
     cell: (instance) => (
       <span className="row">
         <PhaseBadge instance={instance} />
-        {needsReset(instance) && <span className="badge warn">Outdated</span>}
-        {instance.phase !== 'Running' && <span className="muted small">{instance.reason}</span>}
+        <OutdatedBadge instance={instance} />
+        {instance.reason && <span className="muted small">{instance.reason}</span>}
       </span>
     ),
   },

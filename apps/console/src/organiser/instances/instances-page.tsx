@@ -4,7 +4,7 @@ import { useInstances } from '../../store/hooks';
 import { formatCount } from '../../ui/format';
 import { useAdminTemplates } from '../admin-resources';
 import { PageHeading } from '../page-heading';
-import { useRoute } from '../route';
+import { saveQuery, useRoute } from '../route';
 import { filterInstances, type InstanceFilter } from './filter';
 import { InstanceTable } from './instance-table';
 import { ResetOutdated } from './reset-outdated';
@@ -14,14 +14,19 @@ export function InstancesPage(): ReactNode {
   const { instances, synced } = useInstances();
   const templates = useAdminTemplates().data?.items ?? [];
   const [filter, setFilter] = useState<InstanceFilter>({
-    search: '',
+    search: query.get('search') ?? '',
+    team: query.get('team') ?? '',
     challenge: query.get('challenge') ?? '',
     state: query.get('state') ?? '',
   });
   const rows = useMemo(() => filterInstances(instances, filter), [instances, filter]);
   const bindFilter = (key: keyof InstanceFilter): object => ({
     value: filter[key],
-    onChange: ({ target }: { target: { value: string } }) => setFilter({ ...filter, [key]: target.value }),
+    onChange: ({ target }: { target: { value: string } }) => {
+      const changed = { ...filter, [key]: target.value };
+      setFilter(changed);
+      saveQuery(changed);
+    },
   });
   const total = formatCount(instances.length, 'instance');
   const empty = instances.length > 0 ? 'No instance matches.' : 'Nobody has an instance right now.';
@@ -40,6 +45,7 @@ export function InstancesPage(): ReactNode {
             placeholder="Team, player, name or address"
             {...bindFilter('search')}
           />
+          <input aria-label="Team" placeholder="Exact team id or name" {...bindFilter('team')} />
           <select aria-label="Challenge" {...bindFilter('challenge')}>
             <option value="">All challenges</option>
             {templates.map(({ name }) => (
@@ -55,6 +61,7 @@ export function InstancesPage(): ReactNode {
             ))}
             <option value="asleep">Asleep</option>
             <option value="outdated">Outdated</option>
+            <option value="preview">Preview</option>
           </select>
         </div>
         <ResetOutdated template={filter.challenge || undefined} />

@@ -4,15 +4,15 @@ import { useAsyncAction } from '../../api/use-async-action';
 import { extendInstance, ResetButton, StopButton } from '../../instance/controls';
 import { EndpointList } from '../../instance/endpoint-list';
 import { isExpiredOrStopped, isLive } from '../../instance/phases';
-import { Countdown, PhaseBadge, StatusReason } from '../../instance/status';
+import { Countdown, OutdatedBadge, PhaseBadge } from '../../instance/status';
 import { useSession } from '../../session/session';
 import { useInstances } from '../../store/hooks';
 import { Dialog } from '../../ui/dialog';
 import { formatDateTime } from '../../ui/format';
 import { Icon } from '../../ui/icon';
 import { ActionResult, EmptyState } from '../../ui/notice';
+import { StatusReason } from '../status-reason';
 import { TeamLink } from '../team-link';
-import { needsReset } from './filter';
 import { InstanceConnections } from './instance-connections';
 import { InstanceLogs } from './instance-logs';
 
@@ -70,7 +70,7 @@ function InstanceDetails({ instance }: { instance: InstanceView }): ReactNode {
     <>
       <div className="row">
         <PhaseBadge instance={instance} />
-        {needsReset(instance) && <span className="badge warn">Outdated</span>}
+        <OutdatedBadge instance={instance} />
         <Countdown instance={instance} />
       </div>
       <StatusReason instance={instance} />

@@ -2,13 +2,13 @@ import type { ReactNode } from 'react';
 import type { BulkResetView } from '@kimo/contracts';
 import { Problem } from '../../api/problem';
 import { useAsyncAction } from '../../api/use-async-action';
+import { needsReset } from '../../instance/phases';
 import { useSession } from '../../session/session';
 import { useInstances } from '../../store/hooks';
 import { ConfirmButton } from '../../ui/dialog';
 import { formatCount } from '../../ui/format';
 import { Icon } from '../../ui/icon';
 import { ActionResult, Notice } from '../../ui/notice';
-import { needsReset } from './filter';
 
 // The gateway makes one write for each instance, so a bulk reset can take minutes.
 const TIMEOUT_MS = 10 * 60_000;

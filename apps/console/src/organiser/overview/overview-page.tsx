@@ -12,6 +12,7 @@ import { ActivityCharts } from './activity-charts';
 import { RoundsTimeline } from './rounds-timeline';
 
 const PHASE_TILES: { phase: Phase; label: string; tone: string }[] = [
+  { phase: 'Running', label: 'Running', tone: 'good' },
   { phase: 'Creating', label: 'Starting', tone: 'busy' },
   { phase: 'Pending', label: 'Waiting', tone: 'warn' },
   { phase: 'Unhealthy', label: 'Unhealthy', tone: 'bad' },
@@ -20,9 +21,9 @@ const PHASE_TILES: { phase: Phase; label: string; tone: string }[] = [
 
 export function OverviewPage(): ReactNode {
   const { instances, synced } = useInstances();
-  const unready = useAdminTemplates().data?.items.filter(({ ready }) => !ready) ?? [];
+  const unready = useAdminTemplates().data?.items.filter(({ ready, poolProblem }) => !ready || poolProblem) ?? [];
   const live = instances.filter(isLive);
-  const teams = new Set(live.flatMap(({ team }) => team ?? []));
+  const teams = new Set(live.flatMap(({ team, preview }) => (preview ? [] : (team ?? []))));
   const tiles = [
     { label: 'Live instances', count: live.length, tone: '', href: linkTo('instances') },
     { label: 'Teams playing', count: teams.size, tone: '', href: linkTo('support') },

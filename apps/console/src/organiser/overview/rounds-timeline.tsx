@@ -6,6 +6,7 @@ import { useServerTime } from '../../store/hooks';
 import { formatCount, formatCountdown, formatDateTime } from '../../ui/format';
 import { EmptyState, ResourceLoader } from '../../ui/notice';
 import { REFRESH_MS } from '../admin-resources';
+import { MoveEndButton } from './move-end-button';
 import { timelineSpan } from './scales';
 
 const opensAt = ({ startAt }: ChallengeSetView): number => (startAt ? Date.parse(startAt) : -Infinity);
@@ -17,7 +18,7 @@ function roundStatus(set: ChallengeSetView, now: number): { tone: string; text: 
   return { tone: 'good', text: set.endAt ? `closes in ${formatCountdown(closesAt(set) - now)}` : 'open, with no end' };
 }
 
-function Timeline({ sets }: { sets: readonly ChallengeSetView[] }): ReactNode {
+function Timeline({ sets, onMoved }: { sets: readonly ChallengeSetView[]; onMoved: () => void }): ReactNode {
   const now = useServerTime();
   const { from, to } = timelineSpan(sets, now);
   const percent = (time: number): number => Math.max(0, Math.min(100, (100 * (time - from)) / (to - from)));
@@ -38,6 +39,9 @@ function Timeline({ sets }: { sets: readonly ChallengeSetView[] }): ReactNode {
                 <p className="muted small" title={set.challenges.join(', ')}>
                   {formatCount(set.challenges.length, 'challenge')} {period(set)}
                 </p>
+                {Boolean(set.missingChallenges?.length) && (
+                  <p className="small bad toned">No such challenge: {set.missingChallenges?.join(', ')}</p>
+                )}
               </div>
               <div className="track" aria-hidden>
                 <span
@@ -46,6 +50,7 @@ function Timeline({ sets }: { sets: readonly ChallengeSetView[] }): ReactNode {
                 />
                 <span className="now" style={{ left: `${percent(now)}%` }} />
               </div>
+              <MoveEndButton set={set} onMoved={onMoved} />
             </li>
           );
         })}
@@ -54,13 +59,14 @@ function Timeline({ sets }: { sets: readonly ChallengeSetView[] }): ReactNode {
 }
 
 export function RoundsTimeline(): ReactNode {
+  const sets = useResource<ItemList<ChallengeSetView>>('/sets', REFRESH_MS);
   return (
     <section className="stack">
       <h2>Rounds</h2>
-      <ResourceLoader resource={useResource<ItemList<ChallengeSetView>>('/sets', REFRESH_MS)}>
+      <ResourceLoader resource={sets}>
         {({ items }) =>
           items.length > 0 ? (
-            <Timeline sets={items} />
+            <Timeline sets={items} onMoved={sets.refresh} />
           ) : (
             <EmptyState>No rounds yet. A ChallengeSet makes one.</EmptyState>
           )
