@@ -25,7 +25,8 @@ jobs:
           init-shell: none
       - run: bash .ci/run
 
-  # Pushes <IMAGE_PREFIX>/<service>:<tag>. IMAGE_PREFIX is a variable of the repository: <registry>/<owner>/kimo.
+  # Pushes <IMAGE_PREFIX>:<tag>, and <IMAGE_PREFIX>/<service>:<tag> for each service.
+  # IMAGE_PREFIX is a variable of the repository: <registry>/<owner>/kimo.
   publish:
     if: github.ref_type == 'tag'
     needs: test
@@ -47,7 +48,8 @@ jobs:
           docker login "${PREFIX%%/*}" --username "$LOGIN" --password-stdin <<<"$PASSWORD"
       - name: Build and push
         run: |
-          for service in gateway backend-adapter {template,instance,lifecycle,set,fence}-controller; do
+          docker buildx build --platform linux/amd64,linux/arm64 --tag "$PREFIX:$GITHUB_REF_NAME" --push .
+          for service in gateway backend-adapter router {template,instance,lifecycle,set,fence,check}-controller; do
             docker buildx build --platform linux/amd64,linux/arm64 --build-arg "SERVICE=$service" \
               --tag "$PREFIX/$service:$GITHUB_REF_NAME" --push .
           done

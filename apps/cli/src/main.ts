@@ -9,6 +9,7 @@ import { addFlagsCommand } from './flags/flags.command';
 import { addExportCommand } from './export/export.command';
 import { addImageCommand } from './image/image.command';
 import { addImportCommand } from './import/import.command';
+import { addInstallCommand } from './install/install.command';
 import { addInstancesCommand } from './instances/instances.command';
 import { addRehearseCommand } from './rehearse/rehearse.command';
 import { addSecretsCommand } from './secrets/secrets.command';
@@ -20,6 +21,7 @@ import { addValidateCommand } from './validate/validate.command';
 const program = new Command('kimo').description('Write, check and run capture-the-flag challenges on KIMO.');
 
 addUpCommand(program);
+addInstallCommand(program);
 addSecretsCommand(program);
 addValidateCommand(program);
 addImportCommand(program);

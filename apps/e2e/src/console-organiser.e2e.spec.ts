@@ -76,6 +76,10 @@ it('lists a shared flag with both teams', async () => {
   const page = await open('Shared flags');
   await row(page, red.name).first().waitFor();
   expect(await row(page, red.name).first().getByRole('link').allInnerTexts()).toEqual(['blue', 'red']);
+
+  await row(page, red.name).first().getByRole('link', { name: 'blue' }).click();
+  await page.getByRole('heading', { name: 'Team blue' }).waitFor();
+  await waitForText(page.getByRole('table', { name: 'Shared flags' }), red.name);
 });
 
 it('answers a ticket from a team’s history and the masked logs of its failed instance', async () => {
@@ -95,6 +99,7 @@ it('answers a ticket from a team’s history and the masked logs of its failed i
 it('gives an overview with charts and the rounds', async () => {
   const page = await open('Overview');
   await page.getByRole('link', { name: 'Live instances 2' }).waitFor();
+  await page.getByRole('link', { name: 'Running 2' }).waitFor();
   await waitForText(page, '1 challenge not ready.');
   await waitForText(page.getByRole('figure', { name: 'Start times' }), /median .+ 2 starts, 1 failed/);
   const live = page.getByRole('figure', { name: 'Live instances' });
@@ -129,10 +134,13 @@ it('resends an event that the platform refused', async () => {
   const page = await open('Undelivered');
   await button(row(page, red.name), 'Resend').click();
   await waitForText(page.getByRole('alert'), /stays set aside/);
+  const banner = page.getByRole('region', { name: 'Health' });
+  await button(banner, 'Resend all').click();
+  await waitForText(banner, /^The platform accepted 0 of 1 event/);
   expect(kimo.webhook.kindsOf(red.name)).not.toContain('running');
 
   await kimo.webhook.recover();
-  await button(row(page, red.name), 'Resend').click();
+  await button(banner, 'Resend all').click();
   await waitForText(page, 'No event has been set aside.');
   expect(kimo.webhook.kindsOf(red.name)).toContain('running');
 });
@@ -163,9 +171,9 @@ it('finds an instance, then extends, resets and stops it', async () => {
   };
   await extend('soon');
   await waitForText(dialog.getByRole('alert'), /ttl/);
-  await extend('10h');
+  await extend('90m');
   await waitForText(dialog, /It now expires/);
-  expect(Date.parse((await current(blue)).expiresAt ?? '')).toBeGreaterThan(Date.now() + 9 * HOUR_MS);
+  expect(Date.parse((await current(blue)).expiresAt ?? '')).toBeGreaterThan(Date.now() + 1.4 * HOUR_MS);
 
   await button(dialog, 'Reset').click();
   await confirm(page, 'Reset');
@@ -184,8 +192,9 @@ it('shows the logs of an instance that is gone, and a webhook that fails', async
   await button(page, 'Look up').click();
   await waitForText(page, 'This team has no instance right now.');
   await waitForText(page.getByRole('region', { name: 'Health' }), /Since .+ the webhook answered 401/);
+  await waitForText(page.getByRole('region', { name: 'Health' }), /Events that wait: [1-9]/);
   expect(await usabilityFaults(page)).toEqual([]);
-  await button(page, 'Show logs').first().click();
+  await button(page, 'Show').first().click();
   await waitForText(page.getByRole('dialog'), 'no database for [flag]');
   await kimo.webhook.recover();
   await page.getByRole('region', { name: 'Health' }).waitFor({ state: 'detached' });
@@ -195,10 +204,22 @@ it('previews a closed challenge, and keeps the organiser’s token to one tab', 
   const page = await open('Challenges');
   await button(row(page, 'later'), 'Preview').click();
   await waitForText(page.getByRole('dialog'), 'Running');
+  await waitForText(page.getByRole('dialog'), 'Preview');
+  await page.keyboard.press('Escape');
+  await goTo(page, 'Overview');
+  await page.getByRole('link', { name: 'Live instances 2' }).waitFor();
+  await page.getByRole('link', { name: 'Teams playing 1' }).waitFor();
 
   const other = await page.context().newPage();
   await other.goto(page.url());
   await waitForText(other, 'Sign in to KIMO');
+});
+
+it('shows a challenge whose spares all fail as failing, with the cause', async () => {
+  await kimo.template('doomed', { pool: { size: 1 }, startTimeout: '3s', container: { command: ['false'] } });
+  const page = await open('Challenges');
+  await waitForText(row(page, 'doomed'), 'Spares fail');
+  await kimo.kubectl(['delete', 'challengetemplate/doomed', '--wait=false']);
 });
 
 describe('checks', () => {

@@ -82,7 +82,10 @@ it('shows the progress of long work, renews its challenge, and cancels it', asyn
   page.on('request', (request) => request.url().includes('/pow/challenge') && challenges++);
   await button(endless, 'Start').click();
   await until(async () => Number(await endless.getByRole('progressbar').getAttribute('value')) > 0);
+  await page.getByRole('searchbox').fill('another');
+  await endless.waitFor({ state: 'hidden' });
   await until(() => challenges >= 2);
+  await page.getByRole('searchbox').clear();
   await button(endless, 'Cancel').click();
   await button(endless, 'Start').waitFor();
   await until(() => page.workers().length === 0);
@@ -99,7 +102,7 @@ it('shows a place in the queue, and what a teammate does', async () => {
   const teammate = kimo.as({ team: 'third', player: 'bo' });
   const { body: own } = await teammate.post<InstanceView>('/instances', { template: 'scarce' });
   await waitForText(scarce, 'Number 2 in the queue');
-  await waitForText(scarce, 'AtCapacity');
+  expect(await scarce.innerText()).not.toContain('AtCapacity');
   await second.delete(`/instances/${ahead.name}`);
   await waitForText(scarce, 'Number 1 in the queue');
   await first.delete(`/instances/${holder.name}`);
@@ -141,8 +144,8 @@ it('says what to do about each refusal, and about a failure', async () => {
   const [brief, broken, markup] = [card(page, 'brief'), card(page, 'broken'), card(page, MARKUP)];
   await waitForText(page, '2 of 2 instances in use');
 
-  await button(brief, 'Extend').click();
-  expect(await brief.getByRole('alert').innerText()).toMatch(/start/i);
+  await button(card(page, 'web'), 'Extend').waitFor();
+  expect(await button(brief, 'Extend').count()).toBe(0);
 
   await button(broken, 'Start').click();
   await button(broken.getByRole('alert'), 'Stop brief').click();
@@ -157,6 +160,31 @@ it('says what to do about each refusal, and about a failure', async () => {
   await waitForText(markup, /paused new starts/);
 });
 
+it('says that a running instance has crashed, or is outdated', async () => {
+  const serve = ['sh', '-c', 'httpd -p 8080; until [ -e /tmp/crash ]; do sleep 0.2; done; rm /tmp/crash; exit 1'];
+  await kimo.template('fragile', { container: { command: serve } });
+  const player = kimo.as({ team: 'crashers' });
+  const { name } = await player.start('fragile');
+  const fragile = card(await browser.open(player), 'fragile');
+  await kimo.exec(await kimo.podOf(name), 'touch /tmp/crash');
+  await waitForText(fragile, 'Restarted');
+  await waitForText(fragile, /It was restarted because/);
+
+  const hotfix = JSON.stringify({ spec: { container: { env: [{ name: 'FIXED', value: 'yes' }] } } });
+  await kimo.kubectl(['patch', 'challengetemplate/fragile', '--type=merge', `--patch=${hotfix}`]);
+  await waitForText(fragile, 'Outdated');
+  await waitForText(fragile, /Reset to get the new version/);
+});
+
+it('gives advice when a start is slow', async () => {
+  await kimo.template('sluggish', { container: { command: ['sleep', '600'] } });
+  const page = await browser.open(kimo.as({ team: 'waiters' }));
+  await button(card(page, 'sluggish'), 'Start').click();
+  await waitForText(card(page, 'sluggish'), 'Starting');
+  await page.evaluate('{ const { now } = Date; Date.now = () => now() + 20_000 }');
+  await waitForText(card(page, 'sluggish'), /slower than usual/);
+});
+
 it('can be used with the keyboard alone', async () => {
   const player = kimo.as({ team: 'typists' });
   const page = await browser.open(player);
@@ -167,7 +195,8 @@ it('can be used with the keyboard alone', async () => {
   };
   await press(button(web, 'Start'));
   await waitForText(web, 'Running');
-  // The Start button is gone, and the next Tab must stay within the card.
+  // The Start button is gone and the card has moved, but the focus must stay with the card.
+  expect(await hasFocus(web)).toBe(true);
   await page.keyboard.press('Tab');
   expect(await web.locator(':focus').count()).toBe(1);
 
@@ -183,6 +212,8 @@ it('can be used with the keyboard alone', async () => {
   await press(button(web, 'Stop'));
   await press(button(page.getByRole('dialog'), 'Stop'));
   await until(() => kimo.webhook.kindsOf(name).includes('deleted'));
+  await button(web, 'Start').waitFor();
+  expect(await hasFocus(web)).toBe(true);
 });
 
 it('shows a round’s challenges when it opens', async () => {
@@ -211,6 +242,7 @@ it.each([
   const page = await browser.open(player, visit);
   await waitForText(card(page, 'web'), 'Running');
   await waitForText(page.getByRole('banner'), MARKUP);
+  await button(card(page, MARKUP), MARKUP).click();
   await waitForText(card(page, MARKUP), `${MARKUP}${'x'.repeat(200)}`);
   expect(await page.locator('b, i, img[src=x]').count()).toBe(0);
   expect(await usabilityFaults(page)).toEqual([]);

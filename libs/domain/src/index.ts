@@ -9,6 +9,7 @@ export * from './ledger-name';
 export * from './lifetime';
 export * from './names';
 export * from './new-instance';
+export * from './images';
 export * from './instance-state';
 export * from './pcapng';
 export * from './phase';

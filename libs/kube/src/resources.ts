@@ -10,7 +10,7 @@ export type AsJson<T> = T extends Date
       ? { [K in keyof T as K extends '_from' ? 'from' : K]: AsJson<T[K]> }
       : T;
 
-type Stored<T> = Omit<AsJson<T>, 'metadata'> & KubeObject;
+export type Stored<T> = Omit<AsJson<T>, 'metadata'> & KubeObject;
 
 export interface ResourceType<T extends KubeObject> {
   readonly apiVersion: string;

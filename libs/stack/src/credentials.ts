@@ -16,6 +16,8 @@ export interface Caller {
   readonly team: string;
   /** Default: `<team>-player`. */
   readonly player?: string;
+  readonly teamName?: string;
+  readonly playerName?: string;
   readonly admin?: boolean;
 }
 
@@ -46,8 +48,9 @@ export function secretSettings(
 }
 
 /** A JWT that the generic backend accepts. */
-export function playerToken(jwtSecret: string, { team, player, admin }: Caller): Promise<string> {
-  return new SignJWT({ team, ...(admin && { admin }) })
+export function playerToken(jwtSecret: string, caller: Caller): Promise<string> {
+  const { team, teamName, player, playerName, admin } = caller;
+  return new SignJWT({ team, team_name: teamName, name: playerName, ...(admin && { admin }) })
     .setProtectedHeader({ alg: 'HS256' })
     .setSubject(player ?? `${team}-player`)
     .setAudience('kimo')

@@ -19,7 +19,7 @@ export function optionWithEnv(flags: string, variable: string, description: stri
   return option;
 }
 
-export function textParser({ accepts, expected }: ValueType): (text: string) => string {
+export function textParser({ accepts, expected }: Pick<ValueType, 'accepts' | 'expected'>): (text: string) => string {
   return (text) => {
     if (!accepts(text)) throw new InvalidArgumentError(`It must be ${expected}.`);
     return text;

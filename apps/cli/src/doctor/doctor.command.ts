@@ -34,7 +34,7 @@ import { checkQuotas } from './quota-check';
 import { checkRoutedInstances } from './router-check';
 import { checkSolvers } from './solver-check';
 
-interface Options extends ClusterOptions, GatewayOptions, JsonOption {
+export interface DoctorOptions extends ClusterOptions, GatewayOptions, JsonOption {
   readonly systemNamespace: string;
   readonly image: string;
   readonly probeImage?: string;
@@ -95,7 +95,7 @@ async function runGatewayChecks(report: DoctorReport, gatewayOptions: GatewayOpt
 async function runCanaryChecks(
   report: DoctorReport,
   install: Install,
-  { image, probeImage, timeout }: Options,
+  { image, probeImage, timeout }: DoctorOptions,
 ): Promise<void> {
   // A cluster that needs another --image may be unable to pull the default probe image too.
   const images = { server: image, probe: probeImage ?? (image === DEFAULT_IMAGE ? DEFAULT_PROBE_IMAGE : image) };
@@ -117,7 +117,12 @@ async function runCanaryChecks(
   );
 }
 
-async function runAllChecks(report: DoctorReport, install: Install, server: string, options: Options): Promise<void> {
+async function runAllChecks(
+  report: DoctorReport,
+  install: Install,
+  server: string,
+  options: DoctorOptions,
+): Promise<void> {
   const { client } = install;
   const isReachable = await report.run('cluster', async () => {
     const { gitVersion } = await client
@@ -153,7 +158,8 @@ async function runAllChecks(report: DoctorReport, install: Install, server: stri
     );
 }
 
-async function doctor(options: Options): Promise<void> {
+/** Prints the result of each check, and sets the exit code. */
+export async function runDoctor(options: DoctorOptions): Promise<void> {
   const { namespace, systemNamespace, url, json = false } = options;
   // An invalid URL is a usage error, so it is refused before any check runs.
   if (url) createGatewayClient(url);
@@ -206,5 +212,5 @@ export function addDoctorCommand(program: Command): void {
     .addOption(tokenOption())
     .addOption(adminTokenOption())
     .addOption(jsonOption())
-    .action(doctor);
+    .action(runDoctor);
 }

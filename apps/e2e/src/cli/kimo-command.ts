@@ -18,13 +18,13 @@ export interface DoctorReport {
   checks: { name: string; status: string; message: string }[];
 }
 
-/** Runs the built command with these settings and no others. The arguments are split at spaces. */
+/** Runs the built command with these settings and no others. A line of arguments is split at spaces. */
 export function kimo<T = unknown>(
-  line: string,
+  line: string | readonly string[],
   env: Settings = {},
   input = '',
 ): Promise<CommandResult<T>> & { interrupt(): void; output(): string } {
-  const args = line.split(' ');
+  const args = typeof line === 'string' ? line.split(' ') : line;
   const child = spawn(process.execPath, [join(packageRoot(), 'dist/cli/main.mjs'), ...args], {
     env,
     cwd: packageRoot(),

@@ -78,6 +78,14 @@ services:
 describe('on a node that ignores NetworkPolicy', () => {
   const world = useKimo({ cluster: { enforcePolicy: false } });
 
+  it('kimo install stops before it changes anything', async () => {
+    const settings = `--set KIMO_HELPER_IMAGE=${DEMO_IMAGE} --set KIMO_NATS_URL=nats://own.example:4222`;
+    const env = { ...settingsOf(world), PATH: world.cluster.path };
+    const { code, stderr } = await kimo(`install --image ${DEMO_IMAGE} --domain ctf.example ${settings}`, env);
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/nothing was changed.*does not enforce NetworkPolicy/s)]);
+    expect(await world.kubectl(['get', 'deployments,secrets', '--namespace=kimo-system', '-o', 'name'])).toBe('');
+  });
+
   it('kimo doctor fails the fence, and warns of the node', async () => {
     const { code, json } = await kimo<DoctorReport>('doctor --json', settingsOf(world));
     expect(statusesOf(json)).toMatchObject({

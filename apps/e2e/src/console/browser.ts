@@ -27,14 +27,15 @@ export interface TestBrowser {
   readonly faults: string[];
 }
 
-export async function launchChromium(): Promise<Browser> {
+/** The browser reaches only loopback, and `otherHost` if it is given. */
+export async function launchChromium(otherHost?: string): Promise<Browser> {
   const path = await ensurePrograms(['chromium']);
   const candidates = path.split(delimiter).map((dir) => join(dir, 'chromium'));
   return chromium.launch({
     executablePath: candidates.find((file) => existsSync(file)),
     args: [
       '--no-proxy-server',
-      `--host-resolver-rules=MAP ${HOST} 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND`,
+      `--host-resolver-rules=MAP ${HOST} 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND${otherHost ? `, EXCLUDE ${otherHost}` : ''}`,
     ],
   });
 }

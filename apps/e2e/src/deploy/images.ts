@@ -1,16 +1,14 @@
 import { copyFileSync, cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ensurePrograms, packageRoot, run } from '@kimo/cluster';
-import { SERVICES } from '@kimo/stack';
 
-export const NATS_IMAGE = 'kimo.local/nats';
 const NODE_IMAGE = 'kimo.local/node';
 
 /**
- * Builds the Dockerfile's image for each service, and one of NATS, and gives the path of an archive of them all.
- * No registry is asked: the base holds this machine's Node.js, and dist/ stands in for the Dockerfile's build stage.
+ * Pushes these images to the registry: `kimo:1` and `kimo:2` with every service, `set-controller:1` with that service
+ * alone, and `nats:1`. The base holds this machine's Node.js, and dist/ stands in for the Dockerfile's build stage.
  */
-export async function buildImages(dir: string): Promise<string> {
+export async function pushImages(dir: string, registry: string): Promise<void> {
   const env = { PATH: await ensurePrograms(['buildah', 'nats-server', 'unshare']), TMPDIR: dir, HOME: dir };
   const storage = ['--root', join(dir, 'storage'), '--runroot', join(dir, 'run'), '--storage-driver', 'overlay'];
   // Buildah's mounts stay in a mount namespace of their own.
@@ -35,18 +33,11 @@ export async function buildImages(dir: string): Promise<string> {
 
   mkdirSync(dir, { recursive: true });
   await imageOfProgram(NODE_IMAGE, 'node', process.execPath);
-  await imageOfProgram(NATS_IMAGE, 'nats-server', (await run(['sh', '-c', 'command -v nats-server'], { env })).trim());
+  await imageOfProgram('nats:1', 'nats-server', (await run(['sh', '-c', 'command -v nats-server'], { env })).trim());
   cpSync(join(packageRoot(), 'dist'), join(dir, 'built/src/dist'), { recursive: true });
   const common = ['--build-arg', `BASE=${NODE_IMAGE}`, '--build-context', `build=${join(dir, 'built')}`];
-  for (const service of SERVICES) {
-    await build(`kimo.local/${service}`, ...common, '--build-arg', `SERVICE=${service}`, packageRoot());
-  }
-
-  // A single OCI layout stores the shared base layer only once.
-  const layout = join(dir, 'layout');
-  for (const image of [NATS_IMAGE, ...SERVICES.map((service) => `kimo.local/${service}`)]) {
-    await buildah('push', '--quiet', '--disable-compression', image, `oci:${layout}:${image}:latest`);
-  }
-  await run(['tar', '--create', '--file', `${layout}.tar`, '--directory', layout, '.'], { env });
-  return `${layout}.tar`;
+  await build('kimo:1', '--tag', 'kimo:2', ...common, packageRoot());
+  await build('set-controller:1', ...common, '--build-arg', 'SERVICE=set-controller', packageRoot());
+  for (const image of ['kimo:1', 'kimo:2', 'set-controller:1', 'nats:1'])
+    await buildah('push', '--quiet', '--tls-verify=false', `localhost/${image}`, `docker://${registry}/${image}`);
 }

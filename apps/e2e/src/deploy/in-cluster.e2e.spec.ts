@@ -1,107 +1,158 @@
-import { rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { InstanceEvent } from '@kimo/backend';
-import { type Cluster, DEMO_IMAGE, packageRoot, run, startCluster } from '@kimo/cluster';
+import { type Cluster, DEMO_IMAGE, freePort, run, startCluster } from '@kimo/cluster';
 import type { InstanceView } from '@kimo/contracts';
-import { KubeClient, LEASES, type Pod, PODS, SECRETS, secretValue } from '@kimo/kube';
-import { type Kubectl, kubectlOf, playerToken, SERVICES } from '@kimo/stack';
-import { ApiClient, eventually, scratchDir, START_TIMEOUT_MS, until } from '@kimo/testing';
-import { buildImages, NATS_IMAGE } from './images';
-import { writeOverlay } from './overlay';
+import { KubeClient, LEASES, NAMESPACES, type Pod, PODS, SECRETS, secretValue } from '@kimo/kube';
+import { type Kubectl, kubectlOf, playerToken, startTcpProxy } from '@kimo/stack';
+import { ApiClient, eventually, START_TIMEOUT_MS, until } from '@kimo/testing';
+import { solvableChallenge, useChallengeFolders } from '../cli/challenge-folders';
+import { TestRegistry } from '../cli/test-registry';
+import { pushImages } from './images';
+import { installPackedKimo } from './packed-kimo';
 
-const dir = scratchDir();
-const overlay = join(dir, 'overlay');
+const FLAG = 'ctf{from-nothing}';
+const ROUTER_NODE_PORT = 30_080;
+const stopProxies: (() => Promise<void>)[] = [];
 let cluster: Cluster;
+let registry: TestRegistry;
 let client: KubeClient;
 let kubectl: Kubectl;
+let program: string;
+let gatewayUrl: string;
+let routerPort: number;
 let admin: ApiClient;
 let as: (team: string) => ApiClient;
 let first: InstanceView;
 
+afterAll(async () => {
+  client?.close();
+  await Promise.all([registry?.stop(), ...stopProxies.map((stop) => stop())]);
+  await cluster?.stop();
+});
+const folders = useChallengeFolders();
+
 const system = (...args: string[]): Promise<string> => kubectl(['--namespace=kimo-system', ...args]);
 const apply = (...items: object[]): Promise<string> =>
   kubectl(['apply', '-f', '-'], JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
-const pageOf = async ({ endpoints }: InstanceView): Promise<string> => (await fetch(endpoints[0]?.url ?? '')).text();
+const pageOf = ({ endpoints }: InstanceView, path = ''): Promise<string> =>
+  run(['curl', '--silent', '--noproxy', '*', `${endpoints[0]?.url}${path}`]);
 const podsOf = (name: string): Promise<Pod[]> =>
   client.api(PODS, 'kimo-system').list({ labelSelector: `app.kubernetes.io/name=${name}` });
+const uidsOfPods = async ({ name }: InstanceView): Promise<string[]> =>
+  (await client.api(PODS, 'kimo').list({ labelSelector: `kimo.io/instance=${name}` })).map((pod) => pod.metadata.uid);
+const rolledOut = (workload: string): Promise<string> => system('rollout', 'status', workload, '--timeout=170s');
+const kimoObjects = async (): Promise<string[]> =>
+  (await kubectl(['get', 'namespaces,crds,clusterroles,priorityclasses,flowschemas', '-o', 'name']))
+    .split('\n')
+    .filter((name) => name.includes('kimo'));
 
-async function rolledOut(workload: string): Promise<void> {
-  await system('rollout', 'status', workload, '--timeout=170s').catch(async (error: Error) => {
-    const logs = await system('logs', workload, '--tail=15').catch(String);
-    const warnings = await system('events', '--types=Warning');
-    throw new Error([error.message, await system('get', 'pods'), warnings.slice(-3_000), logs].join('\n'));
-  });
+function kimo(...args: string[]): Promise<string> {
+  const builder = folders.builderSettings('store', registry.host);
+  const env = { ...builder, PATH: `${cluster.path}:${builder.PATH}`, KUBECONFIG: cluster.kubeconfig };
+  return run([process.execPath, program, ...args], { env, cwd: folders.dir });
 }
 
-/** The embedded node has no storage provisioner. */
-async function addVolumes(count: number): Promise<void> {
+const install = (image: string, ...more: string[]): Promise<string> =>
+  kimo('install', `--image=${registry.host}/${image}`, '--domain=kimo.localhost', '--timeout=4m', ...more);
+
+/** The embedded cluster has no storage provisioner. */
+async function addStorageClassWithVolumes(count: number): Promise<void> {
+  const metadata = { name: 'local' };
+  await apply({
+    apiVersion: 'storage.k8s.io/v1',
+    kind: 'StorageClass',
+    metadata,
+    provisioner: 'kubernetes.io/no-provisioner',
+  });
   for (let index = 0; index < count; index++) {
     const path = `/var/lib/volume-${index}`;
-    await cluster.runOnNode(['mkdir', '--mode=777', path]);
-    const spec = { capacity: { storage: '5Gi' }, accessModes: ['ReadWriteOnce'], hostPath: { path } };
+    const { name } = cluster.nodes[index % cluster.nodes.length] ?? {};
+    await cluster.runOnNode(['mkdir', '--mode=777', path], name);
+    const onNode = { matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: [name] }] };
+    const spec = {
+      storageClassName: 'local',
+      capacity: { storage: '5Gi' },
+      accessModes: ['ReadWriteOnce'],
+      hostPath: { path },
+      nodeAffinity: { required: { nodeSelectorTerms: [onNode] } },
+    };
     await apply({ apiVersion: 'v1', kind: 'PersistentVolume', metadata: { name: `volume-${index}` }, spec });
   }
 }
 
+/** Nor has it load balancers, so a NodePort Service stands in for the router's. */
+async function addLoadBalancer(): Promise<void> {
+  await until(() => client.api(NAMESPACES).get('kimo-system'));
+  const ports = [{ port: 80, targetPort: 'http', nodePort: ROUTER_NODE_PORT }];
+  const spec = { type: 'NodePort', selector: { 'app.kubernetes.io/name': 'router' }, ports };
+  await apply({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'balancer', namespace: 'kimo-system' }, spec });
+}
+
+async function forwardFromLoopback(nodePort: number): Promise<number> {
+  const port = await freePort();
+  stopProxies.push(await startTcpProxy({ host: '127.0.0.1', port }, { host: cluster.nodeAddress, port: nodePort }));
+  return port;
+}
+
 beforeAll(async () => {
-  const archive = await buildImages(join(dir, 'images'));
-  cluster = await startCluster({ nodes: 'real', ingress: true, fastDisk: true, dir: join(dir, 'cluster') });
+  const dir = join(folders.dir, 'cluster');
+  cluster = await startCluster({ nodes: 'real', nodeCount: 2, ingress: true, fastDisk: true, dir });
   client = KubeClient.fromFile(cluster.kubeconfig);
-  kubectl = kubectlOf(cluster, dir);
-  await Promise.all([cluster.importImage(archive), addVolumes(3)]);
-
-  const anyHost = ['/spec/tls', '/spec/rules/0/host'].map((path) => ({ op: 'remove', path }));
-  writeOverlay(overlay, 'overlays/production', ['gateway-ingress'], {
-    images: [{ name: 'nats', newName: NATS_IMAGE, newTag: 'latest' }],
-    configMapGenerator: [
-      {
-        name: 'kimo-settings',
-        namespace: 'kimo-system',
-        behavior: 'merge',
-        literals: [`KIMO_HELPER_IMAGE=${DEMO_IMAGE}`],
-      },
-    ],
-    patches: [{ target: { kind: 'Ingress' }, patch: JSON.stringify(anyHost) }],
-  });
-  // The steps of docs/organisers/install.md.
-  await kubectl(['apply', '-k', join(packageRoot(), 'k8s/base/namespaces')]);
-  await kubectl(
-    ['create', '-f', '-'],
-    await run([process.execPath, join(packageRoot(), 'dist/cli/main.mjs'), 'secrets']),
-  );
-  await kubectl(['apply', '-k', overlay]);
-  for (const workload of ['statefulset/nats', ...SERVICES.map((name) => `deployment/${name}`)])
-    await rolledOut(workload);
-
-  const secret = await client.api(SECRETS, 'kimo-system').get('backend-adapter');
-  const url = `http://${cluster.nodeAddress}`;
-  admin = new ApiClient(url, secretValue(secret, 'KIMO_ADMIN_TOKEN'));
-  as = (team) => new ApiClient(url, playerToken(secretValue(secret, 'KIMO_JWT_SECRET') ?? '', { team }));
+  kubectl = kubectlOf(cluster, folders.dir);
+  registry = await TestRegistry.start(folders, cluster);
+  [program] = await Promise.all([
+    installPackedKimo(join(folders.dir, 'package')),
+    pushImages(join(folders.dir, 'images'), registry.host),
+  ]);
+  gatewayUrl = `http://localhost:${await forwardFromLoopback(80)}`;
+  routerPort = await forwardFromLoopback(ROUTER_NODE_PORT);
 }, START_TIMEOUT_MS);
 
-afterAll(async () => {
-  client?.close();
-  await cluster?.stop();
-  rmSync(dir, { recursive: true, force: true });
+it('changes nothing on a cluster with no StorageClass, or for an image that is missing or of one service', async () => {
+  const helper = `--set=KIMO_HELPER_IMAGE=${DEMO_IMAGE}`;
+  await expect(install('kimo:1', helper)).rejects.toThrow(/nothing was changed.\n.*no default StorageClass/);
+  await addStorageClassWithVolumes(3);
+  await Promise.all([
+    expect(install('kimo:absent', helper)).rejects.toThrow(/kimo:absent did not start: .*\.$/),
+    expect(install('set-controller:1', helper)).rejects.toThrow(/Build it with no SERVICE argument.$/),
+  ]);
+  await eventually(async () => expect(await kimoObjects()).toEqual([]));
 });
 
-it('hides a challenge until a set lists it, then starts it and records its events', async () => {
-  await kubectl(['apply', '-k', join(packageRoot(), 'k8s/examples')]);
-  await until(async () => (await admin.get<{ ready: boolean }>('/templates/demo-web')).body.ready);
-  expect((await as('red').get('/templates/demo-web')).status).toBe(404);
+it(
+  'installs with one command, and passes the doctor',
+  async () => {
+    const settings = { KIMO_HELPER_IMAGE: DEMO_IMAGE, KIMO_HTTP_PORT: routerPort, KIMO_ALLOWED_EXCEPTIONS: 'docker' };
+    const options = Object.entries(settings).map(([name, value]) => `--set=${name}=${value}`);
+    const [output] = await Promise.all([
+      install('kimo:1', `--nats-image=${registry.host}/nats:1`, '--gateway-host=localhost', ...options),
+      addLoadBalancer(),
+    ]);
+    expect(output).toMatch(/PASS {2}fence-instances.* 0 failed.*Point \*\.kimo\.localhost at/s);
+    expect(new Set((await podsOf('gateway')).map(({ spec }) => spec?.nodeName)).size).toBe(2);
+
+    const secret = await client.api(SECRETS, 'kimo-system').get('backend-adapter');
+    admin = new ApiClient(gatewayUrl, secretValue(secret, 'KIMO_ADMIN_TOKEN'));
+    as = (team) => new ApiClient(gatewayUrl, playerToken(secretValue(secret, 'KIMO_JWT_SECRET') ?? '', { team }));
+    expect(output).not.toContain(await admin.token);
+  },
+  START_TIMEOUT_MS,
+);
+
+it('hides a deployed challenge until a set lists it, then lets a player solve it', async () => {
+  const folder = folders.write('shop', solvableChallenge(FLAG));
+  await kimo('deploy', folder, `--registry=${registry.host}/ctf`);
+  await until(async () => (await admin.get<{ ready: boolean }>('/templates/shop')).body.ready);
+  expect((await as('red').get('/templates/shop')).status).toBe(404);
 
   const metadata = { name: 'round', namespace: 'kimo' };
-  await apply({
-    apiVersion: 'kimo.kimo.io/v1alpha1',
-    kind: 'ChallengeSet',
-    metadata,
-    spec: { challenges: ['demo-web'] },
-  });
-  first = await eventually(() => as('red').start('demo-web'));
+  await apply({ apiVersion: 'kimo.kimo.io/v1alpha1', kind: 'ChallengeSet', metadata, spec: { challenges: ['shop'] } });
+  first = await eventually(() => as('red').start('shop'));
 
-  expect(await pageOf(first)).toContain('KIMO demo challenge');
-  const reachable = 'jsonpath={.status.conditions[?(@.type=="Reachable")].reason}';
-  expect(await kubectl(['-n', 'kimo', 'get', 'challengeinstance', first.name, '-o', reachable])).toBe('Answered');
+  const flag = (await pageOf(first, '/flag')).trim();
+  const verdict = await admin.post('/admin/flags/verify', { template: 'shop', team: 'red', flag });
+  expect(verdict.body).toEqual({ result: 'correct' });
   await eventually(async () => {
     const { body } = await admin.get<{ items: InstanceEvent[] }>('/admin/history?team=red');
     expect(body.items.map(({ type }) => type)).toContain('io.kimo.instance.running');
@@ -156,41 +207,52 @@ it("lets no pod of the challenges' namespace into kimo-system, even one that may
   expect(await eventually(async () => (await reachedFrom('kimo')).join() || null)).toBe('control');
 });
 
-it('scales one controller to three and rolls another and the gateway, while an instance stays up', async () => {
-  const workload = async (): Promise<string[]> =>
-    (await client.api(PODS, 'kimo').list({ labelSelector: `kimo.io/instance=${first.name}` })).map(
-      (pod) => pod.metadata.uid,
-    );
-  const before = await workload();
-  const oldPods = [...(await podsOf('lifecycle-controller')), ...(await podsOf('gateway'))].map(
-    (pod) => pod.metadata.name,
-  );
-
+it('scales one controller, and runs another from an image of its own', async () => {
   await system('scale', 'deployment/instance-controller', '--replicas=3');
-  await system('rollout', 'restart', 'deployment/lifecycle-controller', 'deployment/gateway');
-  const seen = new Set<string>();
-  await until(
-    async () => {
-      const { status, body } = await as('red').get<InstanceView>(`/instances/${first.name}`);
-      seen.add(`${status} ${body.phase} ${(await pageOf(first).catch(String)).includes('KIMO demo challenge')}`);
-      return !(await client.api(PODS, 'kimo-system').list()).some((pod) => oldPods.includes(pod.metadata.name));
-    },
-    { intervalMs: 250, timeoutMs: 150_000 },
+  const containers = [{ name: 'main', image: `${registry.host}/set-controller:1`, args: null }];
+  await system(
+    'patch',
+    'deployment/set-controller',
+    '--patch',
+    JSON.stringify({ spec: { template: { spec: { containers } } } }),
   );
-  expect([...seen]).toEqual(['200 Running true']);
-  expect(await workload()).toEqual(before);
-
-  await rolledOut('deployment/instance-controller');
+  await Promise.all([rolledOut('deployment/instance-controller'), rolledOut('deployment/set-controller')]);
   const labelSelector = 'kimo.io/replica-of=instance-controller';
   expect(await client.api(LEASES, 'kimo-system').list({ labelSelector })).toHaveLength(3);
-  const started = await Promise.all(['blue', 'green', 'gold'].map((team) => as(team).start('demo-web')));
-  for (const instance of started) expect(await pageOf(instance)).toContain('KIMO demo challenge');
+  const started = await Promise.all(['blue', 'green', 'gold'].map((team) => as(team).start('shop')));
+  for (const instance of started) expect(await pageOf(instance)).toBe('hello');
 });
 
-it('uninstalls by the documented steps, with no finalizer left behind', async () => {
+it(
+  'upgrades when run again, and keeps every Secret, setting and replica count, while an instance stays up',
+  async () => {
+    const secrets = (): Promise<string> => system('get', 'secrets', '-o', 'json');
+    const before = { secrets: await secrets(), pods: await uidsOfPods(first) };
+    let isDone = false;
+    const upgraded = install('kimo:2', '--no-test-pods').finally(() => (isDone = true));
+    const seen = new Set<string>();
+    const watchInstance = async (): Promise<boolean> => {
+      const { status, body } = await as('red').get<InstanceView>(`/instances/${first.name}`);
+      seen.add(`${status} ${body.phase} ${await pageOf(first).catch(String)}`);
+      return isDone;
+    };
+    await Promise.all([upgraded, until(watchInstance, { intervalMs: 250, timeoutMs: START_TIMEOUT_MS })]);
+
+    expect([...seen]).toEqual(['200 Running hello']);
+    expect({ secrets: await secrets(), pods: await uidsOfPods(first) }).toEqual(before);
+    const controllers = (await podsOf('instance-controller')).filter(({ metadata }) => !metadata.deletionTimestamp);
+    expect(controllers.map(({ spec }) => spec?.containers[0]?.image)).toEqual(Array(3).fill(`${registry.host}/kimo:2`));
+  },
+  START_TIMEOUT_MS,
+);
+
+it('writes its overlay with no secret, and uninstalls by the documented steps', async () => {
+  await install('kimo:2', '--output=overlay');
+  const overlay = join(folders.dir, 'overlay');
+  expect(readFileSync(join(overlay, 'kustomization.yaml'), 'utf8')).toContain('KIMO_ALLOWED_EXCEPTIONS=docker');
+  expect(await kubectl(['kustomize', overlay])).not.toContain(await admin.token);
+
   await kubectl(['-n', 'kimo', 'delete', 'challengetemplates,challengeinstances', '--all', '--timeout=120s']);
   await kubectl(['delete', '-k', overlay, '--timeout=120s']);
-  expect(
-    await kubectl(['get', 'namespaces,crds,clusterroles,priorityclasses,flowschemas', '-o', 'name']),
-  ).not.toContain('kimo');
+  expect(await kimoObjects()).toEqual([]);
 });

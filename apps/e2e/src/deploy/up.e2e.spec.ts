@@ -7,21 +7,17 @@ import { packageRoot, findProcessesByCommandLine, run } from '@kimo/cluster';
 import type { InstanceView } from '@kimo/contracts';
 import { ALL_SERVICES } from '@kimo/stack';
 import { ApiClient, eventually, scratchDir, START_TIMEOUT_MS } from '@kimo/testing';
+import { installPackedKimo } from './packed-kimo';
 import { UpProcess } from './up-process';
 
-// The package is installed outside the checkout, so that these tests fail if it lacks a file.
 const dir = scratchDir();
-const kimo = join(dir, 'node_modules/.bin/kimo');
+let kimo: string;
 let up: UpProcess;
 let player: ApiClient;
 let web: InstanceView;
 
 beforeAll(async () => {
-  mkdirSync(dir);
-  await run(['npm', 'pack', '--ignore-scripts', '--pack-destination', dir], { cwd: packageRoot() });
-  await run(['npm', 'install', '--prefix', dir, '--prefer-offline', '--no-audit', join(dir, ...readdirSync(dir))], {
-    cwd: dir,
-  });
+  kimo = await installPackedKimo(dir);
   up = new UpProcess(join(dir, 'work'), [kimo, 'up'], {
     KIMO_MAX_INSTANCES_PER_TEAM: '7',
     KIMO_LOG_LEVEL: 'debug',

@@ -129,6 +129,9 @@ describe('the Chall-Manager plugin', () => {
     expect(await create({ scenario: 'taken', until: 'noon' })).toEqual(error(400, 3, 'until'));
     expect(await create({ scenario: 'taken', id: 'taken' })).toMatchObject({ status: 200 });
     expect(await create({ scenario: 'gated', id: 'taken' })).toEqual(error(409, 6));
+    expect(await create({ scenario: 'taken' })).toMatchObject({
+      body: { message: expect.stringContaining('already') },
+    });
     expect(await plugin.call('GET', '/api/v1/challenge/9')).toEqual(error(404, 5));
     expect(await launch('9', '1')).toEqual(error(404, 5));
   });
@@ -256,6 +259,11 @@ describe('the Chall-Manager plugin', () => {
     expect((await launch('web', '20')).status).toBe(200);
     expect(await launch('later', '20')).toEqual(error(429, 8));
     expect(await launch('paused', '21')).toEqual(error(400, 9));
+    await until(() =>
+      /"team":"21".*"paused".*refused|"paused".*"team":"21".*refused/.test(
+        world.stack.replica('backend-adapter').log(),
+      ),
+    );
 
     const schedule = { startAt: '2099-01-01T00:00:00Z' };
     await world.sets.create({ metadata: { name: 'finals' }, spec: { challenges: ['later'], schedule } });
@@ -270,12 +278,20 @@ describe('the Chall-Manager plugin', () => {
     expect(await plugin.call('DELETE', '/api/v1/instance/common/0')).toEqual(error(403, 7));
   });
 
+  it('runs one instance for source 0 that no quota counts, and that lives until the challenge ends', async () => {
+    const end = new Date(Date.now() + 48 * 3_600_000).toISOString();
+    const ids = ['hall-1', 'hall-2', 'hall-3'];
+    await Promise.all(ids.map((id) => bind(id, { timeout: null, until: end })));
+    for (const id of ids) expect(await launch(id, '0')).toMatchObject({ status: 200, body: { until: end } });
+    for (const id of ids) await plugin.call('DELETE', `/api/v1/challenge/${id}`);
+  });
+
   it('keeps bindings through a restart, and deletes a challenge with its instances but not its template', async () => {
     await bind('doomed');
-    await plugin.call('POST', '/api/v1/challenge', { id: 'twin', scenario: 'doomed' });
     await Promise.all(['30', '31'].map((team) => launch('doomed', team)));
     const stored = await until(() => world.api(CONFIG_MAPS).get('kimo-chall-manager'));
-    await world.api(CONFIG_MAPS).patch(stored, { data: { spoiled: '{' } });
+    // An earlier release let two challenges use one template.
+    await world.api(CONFIG_MAPS).patch(stored, { data: { spoiled: '{', twin: stored.data?.doomed } });
     await world.stack.replica('backend-adapter').restart();
 
     expect(await plugin.call('DELETE', '/api/v1/challenge/twin')).toEqual({ status: 200, body: {} });

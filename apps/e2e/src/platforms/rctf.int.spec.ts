@@ -137,6 +137,27 @@ describe('rCTF', () => {
     for (const team of teams) expect(await verify(team)).toEqual({ result: 'correct' });
   });
 
+  it("starts from the pool when the flag that it sends is the template's own", async () => {
+    await world.template('pooled', {
+      flagSecretRef: { name: 'flag' },
+      container: { flag: { env: 'FLAG' } },
+      pool: { size: 1 },
+    });
+    const spare = await until(async () =>
+      (await world.instances.list()).find(
+        ({ spec, status }) => spec.templateRef === 'pooled' && status?.phase === 'Running',
+      ),
+    );
+    await eventually(async () =>
+      expect((await world.admin.get('/admin/templates')).body).toMatchObject({
+        items: expect.arrayContaining([expect.objectContaining({ readySpares: 1 })]),
+      }),
+    );
+    await call('create', 'pooled', 'other-flag', withFlag('flag{other}'));
+    await call('create', 'pooled', 'same-flag', withFlag('flag{template}'));
+    expect((await world.instances.get(spare.metadata.name))?.spec.team).toBe('same-flag');
+  });
+
   it('shows a queued instance as starting until there is room', async () => {
     await call('create', 'scarce', 'first');
     await reaches('running', 'scarce', 'first');

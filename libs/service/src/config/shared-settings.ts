@@ -1,6 +1,13 @@
 // Settings that more than one service reads, so that each has one default.
 import { isIP } from 'node:net';
-import { EXCEPTION_HINT, EXCEPTION_PATTERN, type Exposure, EXPOSURES } from '@kimo/domain';
+import {
+  DEFAULT_HELPER_IMAGE,
+  EXCEPTION_HINT,
+  EXCEPTION_PATTERN,
+  type Exposure,
+  EXPOSURES,
+  IMAGE_NAME,
+} from '@kimo/domain';
 import type { EnvReader } from './env-reader';
 
 export function exposureSetting(env: EnvReader): Exposure {
@@ -32,8 +39,7 @@ export function publicPortsSetting(env: EnvReader): PublicPorts {
 
 /** An image with a statically linked /bin/busybox. */
 export function helperImageSetting(env: EnvReader): string {
-  const image = { accepts: (text: string): boolean => /^\S+$/.test(text), expected: 'the name of an image' };
-  return env.checked('KIMO_HELPER_IMAGE', image) ?? 'busybox:1.37.0-musl';
+  return env.checked('KIMO_HELPER_IMAGE', IMAGE_NAME) ?? DEFAULT_HELPER_IMAGE;
 }
 
 export function maxInstancesPerTeamSetting(env: EnvReader): number {

@@ -23,6 +23,9 @@ const redirect = (location: string): FakeResponse => ({ ...htmlPage(302, 'Redire
 export class FakeCtfd extends FakePlatform {
   mode: 'teams' | 'users' = 'teams';
   hasStarted = true;
+  /** In Unix seconds. */
+  endsAt?: number;
+  isPaused = false;
   readonly bannedTeams = new Set<number>();
   readonly challenges = new Map<number, CtfdChallenge>();
   /** The sessions by cookie. Every request that carries a token opens a new session. */
@@ -36,7 +39,8 @@ export class FakeCtfd extends FakePlatform {
   }
 
   protected answer({ path, headers: { authorization, cookie = '', ...headers } }: RecordedRequest): FakeResponse {
-    if (!path.startsWith('/api/')) return htmlPage(200, 'Login');
+    if (!path.startsWith('/api/'))
+      return htmlPage(200, `Login<script>init = { 'end': ${this.endsAt ?? null} }</script>`);
     // CTFd checks for bans before it reads the token, so a ban applies only to a request with a session cookie.
     const known = this.sessions.get(cookie);
     if (known?.banned || this.bannedTeams.has(known?.team ?? 0)) return htmlPage(403, 'Banned');
@@ -58,6 +62,12 @@ export class FakeCtfd extends FakePlatform {
     if (path === '/api/v1/tokens')
       return data((user.tokenExpirations ?? []).map((expiration, at) => ({ id: at + 1, type: 'user', expiration })));
     if (path === '/api/v1/configs/user_mode') return admin ? data({ value: this.mode }) : refusal(403, 'Forbidden');
+    if (path === '/api/v1/configs/paused' && admin) return data({ value: this.isPaused ? '1' : '0' });
+    // An account that a listing lacks is read by its id, so an empty listing is enough.
+    if (path.startsWith('/api/v1/teams?') && admin) return data([]);
+    const teamId = Number(/^\/api\/v1\/teams\/(\d+)$/.exec(path)?.[1]);
+    if (teamId && admin)
+      return data({ id: teamId, name: `team ${teamId}`, banned: this.bannedTeams.has(teamId), members: [] });
     if (path === '/api/v1/teams/me' && this.mode === 'teams')
       return team === null ? refusal(403, 'Forbidden') : data({ id: team, name: `team ${team}` });
     const [, challenge] = /^\/api\/v1\/challenges\/(\d+)$/.exec(path) ?? [];

@@ -1,0 +1,89 @@
+import { singleAddressCidr } from '@kimo/domain';
+import ipaddr from 'ipaddr.js';
+import { podSecurityFor } from '@kimo/stack';
+import type { ClassInfo, ClusterFacts, ExistingInstall } from './cluster-facts';
+
+/** What the user asked for. */
+export interface InstallChoices {
+  readonly image: string;
+  readonly domain: string;
+  /** An empty value removes the setting. */
+  readonly set?: Readonly<Record<string, string>>;
+  readonly gatewayHost?: string;
+  readonly ingressClass?: string;
+  readonly storageClass?: string;
+  readonly natsImage?: string;
+  readonly pullSecret?: string;
+}
+
+/** Everything that the overlay is made from. */
+export interface InstallPlan {
+  readonly image: string;
+  readonly settings: Readonly<Record<string, string>>;
+  readonly podSecurity: string;
+  readonly replicas: Readonly<Record<string, number>>;
+  readonly pullSecret?: string;
+  /** Undefined leaves the gateway's Ingress as it is, or absent. */
+  readonly ingress?: { readonly host: string; readonly className?: string };
+  /** Undefined with a NATS of the user's own. */
+  readonly nats?: Partial<ExistingInstall['nats']> & { readonly storageClass?: string };
+}
+
+const PRIVATE_RANGES = ['private', 'uniqueLocal', 'loopback', 'linkLocal'];
+const OFFICIAL_NATS_IMAGE = /^nats:/;
+
+/** Fences always close private ranges, so only the others have to be listed in KIMO_CLUSTER_CIDRS. */
+export function publicCidrsOf(addresses: readonly string[]): string[] {
+  const cidrs = addresses.map((text) => (text.includes('/') ? text : singleAddressCidr(text)));
+  return [...new Set(cidrs)].filter((cidr) => !PRIVATE_RANGES.includes(ipaddr.parseCIDR(cidr)[0].range()));
+}
+
+/** The cluster's default class, or else its only class. */
+function chooseClass(classes: readonly ClassInfo[] = []): string | undefined {
+  return (classes.find(({ isDefault }) => isDefault) ?? (classes.length === 1 ? classes[0] : undefined))?.name;
+}
+
+function planSettings({ domain, set }: InstallChoices, facts: ClusterFacts | undefined): Record<string, string> {
+  const earlier = facts?.existing?.settings ?? { KIMO_EXPOSURE: 'router' };
+  const earlierCidrs = earlier.KIMO_CLUSTER_CIDRS?.split(',').map((cidr) => cidr.trim()) ?? [];
+  const isRouted = (set?.KIMO_EXPOSURE ?? earlier.KIMO_EXPOSURE) === 'router';
+  const settings = {
+    ...(isRouted && facts?.secrets.includes('router-tls') && { KIMO_HTTPS: 'true' }),
+    ...earlier,
+    KIMO_DOMAIN: domain,
+    KIMO_CLUSTER_CIDRS: [...new Set([...earlierCidrs, ...publicCidrsOf(facts?.addresses ?? [])])].join(),
+    ...set,
+  };
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== ''));
+}
+
+function planIngress(choices: InstallChoices, facts: ClusterFacts | undefined): InstallPlan['ingress'] {
+  const className = choices.ingressClass ?? chooseClass(facts?.ingressClasses);
+  const isWanted = choices.gatewayHost ?? choices.ingressClass ?? (!facts || (!facts.existing && className));
+  return isWanted ? { host: choices.gatewayHost ?? `kimo.${choices.domain}`, className } : undefined;
+}
+
+function planNats(choices: InstallChoices, facts: ClusterFacts | undefined): InstallPlan['nats'] {
+  const running = facts?.existing?.nats;
+  if (!running)
+    return { image: choices.natsImage, storageClass: choices.storageClass ?? chooseClass(facts?.storageClasses) };
+  // The official image follows the manifests. Any other image is the user's own choice, such as a mirror's.
+  const ownImage = OFFICIAL_NATS_IMAGE.test(running.image ?? '') ? undefined : running.image;
+  return { ...running, image: choices.natsImage ?? ownImage };
+}
+
+/** The user's choices come first, then what an existing install has, then what suits the cluster. */
+export function planInstall(choices: InstallChoices, facts: ClusterFacts | undefined): InstallPlan {
+  const existing = facts?.existing;
+  const settings = planSettings(choices, facts);
+  const keepsExceptions = settings.KIMO_ALLOWED_EXCEPTIONS === existing?.settings.KIMO_ALLOWED_EXCEPTIONS;
+  return {
+    image: choices.image,
+    settings,
+    podSecurity: (keepsExceptions && existing?.podSecurity) || podSecurityFor(settings.KIMO_ALLOWED_EXCEPTIONS),
+    replicas: existing?.replicas ?? {},
+    pullSecret: choices.pullSecret ?? existing?.pullSecret,
+    ingress: planIngress(choices, facts),
+    nats: settings.KIMO_NATS_URL ? undefined : planNats(choices, facts),
+  };
+}
