@@ -94,7 +94,7 @@ it('keeps the expiry within the round, wherever the round is moved', async () =>
   await Promise.all([
     kimo.template('cold', { ttl: '10m' }),
     kimo.template('warm', { ttl: '10m', pool: { size: 1 } }),
-    kimo.template('lobby', { instanceMode: 'shared', alwaysOn: true }),
+    kimo.template('lobby', { instanceMode: 'shared', shared: { alwaysOn: true } }),
   ]);
   await until(async () => (await kimo.instances.list()).some((each) => claimableRevisionOf(each)));
   const team = kimo.as({ team: 'green' });

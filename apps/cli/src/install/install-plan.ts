@@ -1,4 +1,4 @@
-import { singleAddressCidr } from '@kimo/domain';
+import { isProperSubnet, singleAddressCidr } from '@kimo/domain';
 import ipaddr from 'ipaddr.js';
 import { podSecurityFor } from '@kimo/stack';
 import type { ClassInfo, ClusterFacts, ExistingInstall } from './cluster-facts';
@@ -32,10 +32,16 @@ export interface InstallPlan {
 const PRIVATE_RANGES = ['private', 'uniqueLocal', 'loopback', 'linkLocal'];
 const OFFICIAL_NATS_IMAGE = /^nats:/;
 
-/** Fences always close private ranges, so only the others have to be listed in KIMO_CLUSTER_CIDRS. */
-export function publicCidrsOf(addresses: readonly string[]): string[] {
+/** The public ones of these addresses and CIDRs that lie outside `listed`. Fences always close private ranges. */
+export function unlistedPublicCidrs(addresses: readonly string[], listed: readonly string[]): string[] {
   const cidrs = addresses.map((text) => (text.includes('/') ? text : singleAddressCidr(text)));
-  return [...new Set(cidrs)].filter((cidr) => !PRIVATE_RANGES.includes(ipaddr.parseCIDR(cidr)[0].range()));
+  return [...new Set(cidrs)]
+    .filter((cidr) => !PRIVATE_RANGES.includes(ipaddr.parseCIDR(cidr)[0].range()))
+    .filter((cidr) => !listed.some((range) => range === cidr || isProperSubnet(cidr, range)));
+}
+
+export function clusterCidrsOf(settings: Readonly<Record<string, string>>): string[] {
+  return settings.KIMO_CLUSTER_CIDRS?.split(',').flatMap((cidr) => cidr.trim() || []) ?? [];
 }
 
 /** The cluster's default class, or else its only class. */
@@ -45,14 +51,14 @@ function chooseClass(classes: readonly ClassInfo[] = []): string | undefined {
 
 function planSettings({ domain, set }: InstallChoices, facts: ClusterFacts | undefined): Record<string, string> {
   const earlier = facts?.existing?.settings ?? { KIMO_EXPOSURE: 'router' };
-  const earlierCidrs = earlier.KIMO_CLUSTER_CIDRS?.split(',').map((cidr) => cidr.trim()) ?? [];
+  const cidrs = clusterCidrsOf({ ...earlier, ...set });
   const isRouted = (set?.KIMO_EXPOSURE ?? earlier.KIMO_EXPOSURE) === 'router';
   const settings = {
     ...(isRouted && facts?.secrets.includes('router-tls') && { KIMO_HTTPS: 'true' }),
     ...earlier,
     KIMO_DOMAIN: domain,
-    KIMO_CLUSTER_CIDRS: [...new Set([...earlierCidrs, ...publicCidrsOf(facts?.addresses ?? [])])].join(),
     ...set,
+    KIMO_CLUSTER_CIDRS: [...cidrs, ...unlistedPublicCidrs(facts?.addresses ?? [], cidrs)].join(),
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== ''));
 }

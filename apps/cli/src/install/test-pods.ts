@@ -1,11 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { DEFAULT_HELPER_IMAGE } from '@kimo/domain';
 import { type KubeClient, NAMESPACES, NETWORK_POLICIES, type Pod, PODS, SECRETS } from '@kimo/kube';
-import { formatDuration } from '@kimo/primitives';
 import { showProgress } from '../command-line/output';
 import { poll } from '../poll';
 import { SYSTEM_NAMESPACE } from './cluster-facts';
-import type { InstallPlan } from './install-plan';
+import { clusterCidrsOf, type InstallPlan, unlistedPublicCidrs } from './install-plan';
 import { describeWaitingPod } from './waiting-pod';
 
 const SERVICE_ACCOUNTS = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts' };
@@ -33,6 +32,25 @@ interface Container {
 const exitCodeOf = (pod: Pod | undefined): number | undefined =>
   pod?.status?.containerStatuses?.[0]?.state?.terminated?.exitCode;
 
+function describeFailedStart(image: string, pod: Pod | undefined): string {
+  return `A pod of ${image} did not start: ${(pod && describeWaitingPod(pod)) ?? 'it did not run within --timeout'}.`;
+}
+
+/** With some network plugins, no object of the API holds the pods' range. */
+function findPodRangeProblem(podAddress: string, { settings }: InstallPlan): string | undefined {
+  if (unlistedPublicCidrs([podAddress], clusterCidrsOf(settings)).length === 0) return undefined;
+  return `Pods have addresses such as ${podAddress}, which is not private, and the cluster does not tell their range. Give it with --set KIMO_CLUSTER_CIDRS=...`;
+}
+
+function findPolicyProblem(image: string, client: Pod | undefined): string | undefined {
+  const exitCode = exitCodeOf(client);
+  if (exitCode === 0) return undefined;
+  if (exitCode === undefined) return describeFailedStart(image, client);
+  return exitCode === EXIT_NOT_ENFORCED
+    ? "The cluster's network plugin does not enforce NetworkPolicy, so a player could reach other teams' instances."
+    : 'One test pod could not connect to another, so it is not known whether NetworkPolicy is enforced.';
+}
+
 /** Runs pods in a temporary namespace, to learn what the API cannot tell. */
 class TestPods {
   constructor(
@@ -56,11 +74,11 @@ class TestPods {
     const { image } = this.plan;
     const pod = await this.run('image', { image, args: ['--list'] });
     if (exitCodeOf(pod) === 0) return undefined;
-    if (exitCodeOf(pod) === undefined) return this.describeFailedStart(image, pod);
+    if (exitCodeOf(pod) === undefined) return describeFailedStart(image, pod);
     return `${image} is not the image that holds every service. Build it with no SERVICE argument.`;
   }
 
-  async findPolicyProblem(): Promise<string | undefined> {
+  async findNetworkProblems(): Promise<(string | undefined)[]> {
     const image = this.plan.settings.KIMO_HELPER_IMAGE ?? DEFAULT_HELPER_IMAGE;
     const shell = (...args: string[]): Container => ({ image, command: ['/bin/busybox', 'sh', '-c'], args });
     await this.client.api(NETWORK_POLICIES, this.namespace).create({
@@ -68,20 +86,11 @@ class TestPods {
       spec: { podSelector: { matchLabels: { role: 'server' } }, ingress: [{ ports: [{ port: OPEN_PORT }] }] },
     });
     const server = await this.run('server', shell(SERVER_SCRIPT), (pod) => pod.status?.phase === 'Running');
-    if (server?.status?.phase !== 'Running' || !server.status.podIP)
-      return `${this.describeFailedStart(image, server)} --set KIMO_HELPER_IMAGE=... names another BusyBox image.`;
-    const client = await this.run('client', shell(CLIENT_SCRIPT, server.status.podIP));
-    const exitCode = exitCodeOf(client);
-    if (exitCode === 0) return undefined;
-    if (exitCode === undefined) return this.describeFailedStart(image, client);
-    return exitCode === EXIT_NOT_ENFORCED
-      ? "The cluster's network plugin does not enforce NetworkPolicy, so a player could reach other teams' instances."
-      : 'One test pod could not connect to another, so it is not known whether NetworkPolicy is enforced.';
-  }
-
-  private describeFailedStart(image: string, pod: Pod | undefined): string {
-    const cause = (pod && describeWaitingPod(pod)) ?? `it did not run within ${formatDuration(this.timeoutMs)}`;
-    return `A pod of ${image} did not start: ${cause}.`;
+    const { phase, podIP } = server?.status ?? {};
+    if (phase !== 'Running' || !podIP)
+      return [`${describeFailedStart(image, server)} --set KIMO_HELPER_IMAGE=... names another BusyBox image.`];
+    const client = await this.run('client', shell(CLIENT_SCRIPT, podIP));
+    return [findPodRangeProblem(podIP, this.plan), findPolicyProblem(image, client)];
   }
 
   /** Returns the pod once it has ended, cannot pull its image or satisfies `isDone`, or when the time is up. */
@@ -115,7 +124,7 @@ class TestPods {
   }
 }
 
-/** Checks that the nodes can run the plan's image, and that NetworkPolicy is enforced. Leaves nothing behind. */
+/** Checks that the nodes can run the plan's image, that the pods' range is known, and that NetworkPolicy is enforced. Leaves nothing behind. */
 export async function findProblemsWithTestPods(
   client: KubeClient,
   plan: InstallPlan,
@@ -131,7 +140,8 @@ export async function findProblemsWithTestPods(
     await poll(() => client.api(SERVICE_ACCOUNTS, name).get('default'), Boolean, timeoutMs, signal);
     const pods = new TestPods(client, name, plan, timeoutMs, signal);
     await pods.copyPullSecret();
-    return (await Promise.all([pods.findImageProblem(), pods.findPolicyProblem()])).flatMap((problem) => problem ?? []);
+    const problems = await Promise.all([pods.findImageProblem(), pods.findNetworkProblems()]);
+    return problems.flat().filter((problem) => problem !== undefined);
   } finally {
     await namespaces.delete(namespace);
   }

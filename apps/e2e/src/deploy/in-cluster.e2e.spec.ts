@@ -12,7 +12,7 @@ import { pushImages } from './images';
 import { installPackedKimo } from './packed-kimo';
 
 const FLAG = 'ctf{from-nothing}';
-const ROUTER_NODE_PORT = 30_080;
+const ROUTER_NODE_PORTS = { http: 30_080, tcp: 30_081 };
 const stopProxies: (() => Promise<void>)[] = [];
 let cluster: Cluster;
 let registry: TestRegistry;
@@ -20,7 +20,7 @@ let client: KubeClient;
 let kubectl: Kubectl;
 let program: string;
 let gatewayUrl: string;
-let routerPort: number;
+let routerSettings: Record<string, number>;
 let admin: ApiClient;
 let as: (team: string) => ApiClient;
 let first: InstanceView;
@@ -50,7 +50,7 @@ const kimoObjects = async (): Promise<string[]> =>
 function kimo(...args: string[]): Promise<string> {
   const builder = folders.builderSettings('store', registry.host);
   const env = { ...builder, PATH: `${cluster.path}:${builder.PATH}`, KUBECONFIG: cluster.kubeconfig };
-  return run([process.execPath, program, ...args], { env, cwd: folders.dir });
+  return run(['sh', '-c', '"$@" 2>&1', 'sh', process.execPath, program, ...args], { env, cwd: folders.dir });
 }
 
 const install = (image: string, ...more: string[]): Promise<string> =>
@@ -84,7 +84,12 @@ async function addStorageClassWithVolumes(count: number): Promise<void> {
 /** Nor has it load balancers, so a NodePort Service stands in for the router's. */
 async function addLoadBalancer(): Promise<void> {
   await until(() => client.api(NAMESPACES).get('kimo-system'));
-  const ports = [{ port: 80, targetPort: 'http', nodePort: ROUTER_NODE_PORT }];
+  const ports = Object.entries(ROUTER_NODE_PORTS).map(([name, port]) => ({
+    name,
+    port,
+    nodePort: port,
+    targetPort: name,
+  }));
   const spec = { type: 'NodePort', selector: { 'app.kubernetes.io/name': 'router' }, ports };
   await apply({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'balancer', namespace: 'kimo-system' }, spec });
 }
@@ -106,16 +111,21 @@ beforeAll(async () => {
     pushImages(join(folders.dir, 'images'), registry.host),
   ]);
   gatewayUrl = `http://localhost:${await forwardFromLoopback(80)}`;
-  routerPort = await forwardFromLoopback(ROUTER_NODE_PORT);
+  routerSettings = {
+    KIMO_HTTP_PORT: await forwardFromLoopback(ROUTER_NODE_PORTS.http),
+    KIMO_TCP_PORT: await forwardFromLoopback(ROUTER_NODE_PORTS.tcp),
+  };
 }, START_TIMEOUT_MS);
 
-it('changes nothing on a cluster with no StorageClass, or for an image that is missing or of one service', async () => {
+it('changes nothing on a cluster with no StorageClass or no known pod range, or for a wrong image', async () => {
   const helper = `--set=KIMO_HELPER_IMAGE=${DEMO_IMAGE}`;
   await expect(install('kimo:1', helper)).rejects.toThrow(/nothing was changed.\n.*no default StorageClass/);
   await addStorageClassWithVolumes(3);
   await Promise.all([
-    expect(install('kimo:absent', helper)).rejects.toThrow(/kimo:absent did not start: .*\.$/),
-    expect(install('set-controller:1', helper)).rejects.toThrow(/Build it with no SERVICE argument.$/),
+    expect(install('kimo:absent', helper)).rejects.toThrow(/kimo:absent did not start: /),
+    expect(install('set-controller:1', helper)).rejects.toThrow(
+      /Build it with no SERVICE argument.\n.*--set KIMO_CLUSTER_CIDRS=\.\.\.$/,
+    ),
   ]);
   await eventually(async () => expect(await kimoObjects()).toEqual([]));
 });
@@ -123,7 +133,12 @@ it('changes nothing on a cluster with no StorageClass, or for an image that is m
 it(
   'installs with one command, and passes the doctor',
   async () => {
-    const settings = { KIMO_HELPER_IMAGE: DEMO_IMAGE, KIMO_HTTP_PORT: routerPort, KIMO_ALLOWED_EXCEPTIONS: 'docker' };
+    const settings = {
+      KIMO_HELPER_IMAGE: DEMO_IMAGE,
+      KIMO_CLUSTER_CIDRS: cluster.clusterCidrs.join(),
+      ...routerSettings,
+      KIMO_ALLOWED_EXCEPTIONS: 'docker',
+    };
     const options = Object.entries(settings).map(([name, value]) => `--set=${name}=${value}`);
     const [output] = await Promise.all([
       install('kimo:1', `--nats-image=${registry.host}/nats:1`, '--gateway-host=localhost', ...options),

@@ -130,7 +130,7 @@ describe('the Chall-Manager plugin', () => {
     expect(await create({ scenario: 'taken', id: 'taken' })).toMatchObject({ status: 200 });
     expect(await create({ scenario: 'gated', id: 'taken' })).toEqual(error(409, 6));
     expect(await create({ scenario: 'taken' })).toMatchObject({
-      body: { message: expect.stringContaining('already') },
+      body: { message: expect.stringContaining('Challenge taken uses the template') },
     });
     expect(await plugin.call('GET', '/api/v1/challenge/9')).toEqual(error(404, 5));
     expect(await launch('9', '1')).toEqual(error(404, 5));
@@ -190,7 +190,7 @@ describe('the Chall-Manager plugin', () => {
       metadata: { name: 'last-round' },
       spec: { challenges: ['closing'], schedule: { endAt } },
     });
-    await Promise.all([bind('closing'), bind('lobby', {}, { instanceMode: 'shared', alwaysOn: true })]);
+    await Promise.all([bind('closing'), bind('lobby', {}, { instanceMode: 'shared', shared: { alwaysOn: true } })]);
     expect((await launch('closing', '5')).body.until).toBe(endAt);
     expect(await plugin.call('PATCH', '/api/v1/instance/closing/5', {})).toEqual(error(400, 9, 'round closes'));
     await eventually(async () =>

@@ -116,7 +116,7 @@ describe.each(['teams', 'users'] as const)('in the mode %s', (mode) => {
     await ctfd.configure({ start: Math.floor(Date.now() / 1_000) + 3_600 });
     const page = ctfd.adminPage;
     await page.goto(`${ctfd.url}/admin/challenges/new`);
-    await page.locator('input[name=type][value=kimo]').first().check();
+    await page.locator('label:has(input[name=type][value=kimo])').click();
     const form = page.locator('#create-chal-entry-div');
     await form.getByLabel('Template').selectOption(secret);
     const fields = { name: secret, category: 'misc', initial: '100', decay: '1', minimum: '100' };

@@ -14,7 +14,7 @@ export interface CtfdPlayer {
 
 const { CTFD_URL = '', CTFD_ADMIN_NAME = 'admin', CTFD_ADMIN_PASSWORD = 'admin-password' } = process.env;
 const PLAYER_PASSWORD = 'player-password';
-const WAIT_MS = 45_000;
+const WAIT_MS = 30_000;
 
 /** A name that an earlier run against the same CTFd has not used. */
 export const uniqueName = (prefix: string): string => `${prefix}-${randomBytes(3).toString('hex')}`;
@@ -44,7 +44,12 @@ export class RealCtfd {
 
   /** Calls CTFd's API as the admin, and gives the reply's `data`. */
   async api<T = unknown>(method: string, path: string, body?: object): Promise<T> {
-    const headers = { authorization: `Token ${this.adminToken}`, 'content-type': 'application/json' };
+    // Gunicorn closes an idle connection after 2 s, which can be just as it is reused.
+    const headers = {
+      authorization: `Token ${this.adminToken}`,
+      'content-type': 'application/json',
+      connection: 'close',
+    };
     const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, body: body && JSON.stringify(body) });
     if (!response.ok) throw new Error(`${method} ${path} answered ${response.status}: ${await response.text()}`);
     return ((await response.json()) as { data: T }).data;
