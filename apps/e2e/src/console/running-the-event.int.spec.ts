@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { packageRoot } from '@kimo/cluster';
 import type { Locator, Page } from 'playwright-core';
 import type { InstanceView } from '@kimo/contracts';
 import { eventually, until, useKimo } from '@kimo/testing';
@@ -20,6 +22,7 @@ async function open(route: string, options = {}): Promise<Page> {
 }
 
 beforeAll(async () => {
+  await kimo.kubectl(['apply', '-f', join(packageRoot(), 'k8s/base/lifecycle-controller/edit-policy.yaml')]);
   await Promise.all([kimo.template('web', { ttl: '3h' }), kimo.template('scarce', { maxInstances: 1 })]);
   const sets = {
     heats: { challenges: ['web', 'mistyped'], schedule: { startAt: inHours(-1), endAt: inHours(2) } },
