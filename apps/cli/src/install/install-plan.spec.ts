@@ -58,6 +58,7 @@ describe('an upgrade', () => {
         KIMO_DOMAIN: 'ctf.example',
         KIMO_CLUSTER_CIDRS: '198.51.100.0/24,203.0.113.7/32',
       },
+      extraComponents: [],
       podSecurity: 'baseline',
       replicas: { gateway: 5 },
       nats: existing.nats,

@@ -9,6 +9,7 @@ export interface InstallChoices {
   readonly domain: string;
   /** An empty value removes the setting. */
   readonly set?: Readonly<Record<string, string>>;
+  readonly component?: readonly string[];
   readonly gatewayHost?: string;
   readonly ingressClass?: string;
   readonly storageClass?: string;
@@ -20,6 +21,8 @@ export interface InstallChoices {
 export interface InstallPlan {
   readonly image: string;
   readonly settings: Readonly<Record<string, string>>;
+  /** The kustomize components that the user named. */
+  readonly extraComponents: readonly string[];
   readonly podSecurity: string;
   readonly replicas: Readonly<Record<string, number>>;
   readonly pullSecret?: string;
@@ -86,6 +89,7 @@ export function planInstall(choices: InstallChoices, facts: ClusterFacts | undef
   return {
     image: choices.image,
     settings,
+    extraComponents: choices.component ?? [],
     podSecurity: (keepsExceptions && existing?.podSecurity) || podSecurityFor(settings.KIMO_ALLOWED_EXCEPTIONS),
     replicas: existing?.replicas ?? {},
     pullSecret: choices.pullSecret ?? existing?.pullSecret,

@@ -5,7 +5,7 @@ import { DEFAULT_HELPER_IMAGE, IMAGE_NAME } from '@kimo/domain';
 import { isKubeError, type KubeClient, NAMESPACES, SECRETS, secretValue } from '@kimo/kube';
 import { errorMessage } from '@kimo/primitives';
 import { dnsLabel, resourceName } from '@kimo/schema';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { type ClusterOptions, contextOption, kubeconfigOption } from '../cluster/cluster-options';
 import { openCluster } from '../cluster/open-cluster';
 import { CliError } from '../command-line/cli-error';
@@ -30,6 +30,8 @@ interface Options extends InstallChoices, Omit<ClusterOptions, 'namespace'> {
   readonly timeout: number;
 }
 
+// These components only add objects, so a later run that does not name them leaves them in place.
+const EXTRA_COMPONENTS = ['autoscaling', 'host-network-router', 'prometheus'];
 const CANARY_TIMEOUT_MS = 120_000;
 
 function stopIfAny(problems: readonly string[]): void {
@@ -133,6 +135,7 @@ export function addInstallCommand(program: Command): void {
     .requiredOption('--image <image>', 'the image that holds every service', textParser(IMAGE_NAME))
     .requiredOption('--domain <domain>', 'the domain under which instances get host names', parseDomain)
     .option('--set <name=value>', 'a setting; repeat for more; an empty value removes the setting', parseSetting)
+    .addOption(new Option('--component <name...>', 'more kustomize components').choices(EXTRA_COMPONENTS))
     .option('--gateway-host <host>', "the host name of the gateway's Ingress (default: kimo.<domain>)", parseDomain)
     .option('--ingress-class <name>', "the class of that Ingress (default: the cluster's)", textParser(resourceName))
     .option('--storage-class <name>', "the class of NATS's volumes (default: the cluster's)", textParser(resourceName))

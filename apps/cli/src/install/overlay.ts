@@ -74,6 +74,7 @@ export function kustomizationOf(plan: InstallPlan): object {
     'single-image',
     ingress && 'gateway-ingress',
     !nats && 'external-nats',
+    ...plan.extraComponents,
   ];
   return {
     apiVersion: 'kustomize.config.k8s.io/v1beta1',

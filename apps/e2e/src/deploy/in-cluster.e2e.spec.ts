@@ -140,6 +140,8 @@ it(
       KIMO_ALLOWED_EXCEPTIONS: 'docker',
     };
     const options = Object.entries(settings).map(([name, value]) => `--set=${name}=${value}`);
+    // The embedded cluster's Traefik is on the first node's own network.
+    options.push('--component=host-network-router');
     const [output] = await Promise.all([
       install('kimo:1', `--nats-image=${registry.host}/nats:1`, '--gateway-host=localhost', ...options),
       addLoadBalancer(),
