@@ -7,7 +7,7 @@ import { CheckMetrics } from './check-metrics';
 import { CheckWatches } from './check.watches';
 import { CheckOutputReader } from './run/check-output-reader.service';
 import { CheckReconciler } from './run/check.reconciler';
-import { ScheduleReconciler } from './schedule/schedule.reconciler';
+import { CheckScheduleReconciler } from './schedule/schedule.reconciler';
 import { SolverLauncher } from './solver/solver-launcher.service';
 
 @Module({
@@ -18,7 +18,7 @@ import { SolverLauncher } from './solver/solver-launcher.service';
     CheckOutputReader,
     CheckReconciler,
     CheckWatches,
-    ScheduleReconciler,
+    CheckScheduleReconciler,
     SolverLauncher,
   ],
 })

@@ -6,17 +6,17 @@ import { isCheckInstance } from '@kimo/domain';
 import { CheckCaches } from './check-caches';
 import { CheckReconciler } from './run/check.reconciler';
 import { isPlayerWaitingForRoom } from './schedule/player-priority';
-import { ScheduleReconciler } from './schedule/schedule.reconciler';
+import { CheckScheduleReconciler } from './schedule/schedule.reconciler';
 
 // The schedule has one key, so one replica starts all checks and can keep to KIMO_CHECKS_AT_ONCE.
 const SCHEDULE_KEY = 'schedule';
 
-/** Declares which changes make ScheduleReconciler and CheckReconciler run. A check's key is its instance's name. */
+/** Declares which changes make CheckScheduleReconciler and CheckReconciler run. A check's key is its instance's name. */
 @Injectable()
 export class CheckWatches implements OnModuleInit {
   constructor(
     private readonly manager: ControllerManager,
-    private readonly scheduleReconciler: ScheduleReconciler,
+    private readonly scheduleReconciler: CheckScheduleReconciler,
     private readonly checkReconciler: CheckReconciler,
     private readonly caches: CheckCaches,
     private readonly instanceCache: InstanceCache,

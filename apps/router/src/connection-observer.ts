@@ -23,7 +23,7 @@ export interface ByteCounts {
 }
 
 /** Follows one connection. Every method runs on the data path, so it must return at once and never throw. */
-export interface ConnectionListener {
+export interface ConnectionCallbacks {
   /** The pod has accepted the connection. Never called for a connection that ends while it is held. */
   opened?(): void;
   /** Bytes from the client. The router reuses the chunk's memory, so a listener copies what it keeps. */
@@ -36,7 +36,7 @@ export interface ConnectionListener {
 
 export interface ConnectionObserver {
   /** Called before the router looks for a pod, so also for an instance that is starting or asleep. */
-  connectionWanted(connection: ConnectionInfo): ConnectionListener | undefined;
+  connectionWanted(connection: ConnectionInfo): ConnectionCallbacks | undefined;
 }
 
 /** The observers of every connection. A provider adds itself in `onModuleInit`. */
@@ -48,8 +48,8 @@ export class ConnectionObservers {
     this.observers.push(observer);
   }
 
-  listenersFor(connection: ConnectionInfo): ConnectionListener[] {
-    const listeners: ConnectionListener[] = [];
+  listenersFor(connection: ConnectionInfo): ConnectionCallbacks[] {
+    const listeners: ConnectionCallbacks[] = [];
     for (const observer of this.observers) {
       const listener = observer.connectionWanted(connection);
       if (listener) listeners.push(listener);

@@ -2,7 +2,7 @@ import { Module } from '@nestjs/common';
 import { KubernetesModule } from '@kimo/service';
 import { CertificateService } from './accept/certificate.service';
 import { Listeners } from './accept/listeners.service';
-import { NameReader } from './accept/name-reader.service';
+import { HostOrTicketReader } from './accept/host-or-ticket-reader.service';
 import { RouteResolver } from './accept/route-resolver.service';
 import { UnroutedClients } from './accept/unrouted-clients';
 import { ConnectionObserversModule } from './connection-observer';
@@ -18,7 +18,7 @@ import { WatchFreshness } from './targets/watch-freshness.service';
   providers: [
     Listeners,
     CertificateService,
-    NameReader,
+    HostOrTicketReader,
     UnroutedClients,
     RouteResolver,
     WatchFreshness,

@@ -14,7 +14,7 @@ const isRunningIn = (running: readonly ChallengeInstance[], { template }: NextCh
 
 /** Starts the checks that are due, a few at a time. A check starts with the creation of its instance. */
 @Injectable()
-export class ScheduleReconciler {
+export class CheckScheduleReconciler {
   constructor(
     private readonly config: CheckControllerConfig,
     private readonly caches: CheckCaches,

@@ -43,8 +43,8 @@ export interface ClusterFacts {
   readonly ingressClasses: readonly ClassInfo[];
   /** The addresses and CIDRs of the pods, the Services, the nodes and the API server, as far as the cluster tells. */
   readonly addresses: readonly string[];
-  /** The names of the Secrets in KIMO's own namespace. */
-  readonly secrets: readonly string[];
+  /** In KIMO's own namespace. */
+  readonly secretNames: readonly string[];
   readonly existing?: ExistingInstall;
 }
 
@@ -129,7 +129,7 @@ export async function readClusterFacts(client: KubeClient): Promise<ClusterFacts
     storageClasses,
     ingressClasses,
     addresses,
-    secrets: secrets.map(({ metadata }) => metadata.name),
+    secretNames: secrets.map(({ metadata }) => metadata.name),
     existing,
   };
 }

@@ -1,5 +1,5 @@
 import type { ClusterFacts, ExistingInstall } from './cluster-facts';
-import { parseDomain, parseSetting } from './install-options';
+import { parseDomain, parseSetting } from './option-parsers';
 import { type InstallChoices, planInstall } from './install-plan';
 import { kustomizationOf } from './overlay';
 import { findPlanProblems } from './plan-problems';
@@ -12,7 +12,7 @@ const aCluster = (facts: Partial<ClusterFacts> = {}): ClusterFacts => ({
   storageClasses: classes('slow', 'fast*'),
   ingressClasses: classes('traefik'),
   addresses: [],
-  secrets: [],
+  secretNames: [],
   ...facts,
 });
 
@@ -26,7 +26,7 @@ it('fills in the classes, the public address ranges and HTTPS from the cluster',
     'fd00::1',
     '2001:db8::1',
   ];
-  expect(planInstall(CHOICES, aCluster({ addresses, secrets: ['router-tls'] }))).toMatchObject({
+  expect(planInstall(CHOICES, aCluster({ addresses, secretNames: ['router-tls'] }))).toMatchObject({
     settings: {
       KIMO_EXPOSURE: 'router',
       KIMO_DOMAIN: 'ctf.example',
@@ -70,6 +70,11 @@ describe('an upgrade', () => {
     });
   });
 
+  it('adds the components that it is asked for', () => {
+    const plan = planInstall({ ...CHOICES, component: ['prometheus'] }, cluster);
+    expect(kustomizationOf(plan)).toHaveProperty('components.1', 'kimo-manifests/k8s/components/prometheus');
+  });
+
   it('changes Pod Security with the exceptions', () => {
     const set = { KIMO_ALLOWED_EXCEPTIONS: 'docker,unconfined' };
     expect(planInstall({ ...CHOICES, set }, cluster).podSecurity).toBe('privileged');
@@ -108,6 +113,9 @@ it('reads settings and domains as people type them, and refuses a secret', () =>
   });
   expect(parseDomain(' CTF.Example. ')).toBe('ctf.example');
   expect(() => parseSetting('KIMO_JWT_SECRET=x')).toThrow('ConfigMap');
+  expect(() => parseSetting('KIMO_EXPOSUR=router')).toThrow('No service has');
+  expect(() => parseSetting('KIMO_EXPOSURE=foo')).toThrow('one of');
+  expect(() => parseSetting('KIMO_CLUSTER_CIDRS=10.0.0.1/8')).toThrow('a range');
   expect(() => parseSetting('backend=ctfd')).toThrow('such as');
   for (const text of ['https://ctf.example', '*.ctf.example', '10.0.0.1'])
     expect(() => parseDomain(text)).toThrow('DNS name');

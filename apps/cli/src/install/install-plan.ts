@@ -55,9 +55,9 @@ function chooseClass(classes: readonly ClassInfo[] = []): string | undefined {
 function planSettings({ domain, set }: InstallChoices, facts: ClusterFacts | undefined): Record<string, string> {
   const earlier = facts?.existing?.settings ?? { KIMO_EXPOSURE: 'router' };
   const cidrs = clusterCidrsOf({ ...earlier, ...set });
-  const isRouted = (set?.KIMO_EXPOSURE ?? earlier.KIMO_EXPOSURE) === 'router';
+  const usesRouter = (set?.KIMO_EXPOSURE ?? earlier.KIMO_EXPOSURE) === 'router';
   const settings = {
-    ...(isRouted && facts?.secrets.includes('router-tls') && { KIMO_HTTPS: 'true' }),
+    ...(usesRouter && facts?.secretNames.includes('router-tls') && { KIMO_HTTPS: 'true' }),
     ...earlier,
     KIMO_DOMAIN: domain,
     ...set,

@@ -15,7 +15,7 @@ import { printMessage, printResult } from '../command-line/output';
 import { runDoctor } from '../doctor/doctor.command';
 import { newSecretManifests } from '../secrets/new-secrets';
 import { CHALLENGE_NAMESPACE, type ClusterFacts, readClusterFacts, SYSTEM_NAMESPACE } from './cluster-facts';
-import { parseDomain, parseSetting } from './install-options';
+import { parseDomain, parseSetting } from './option-parsers';
 import { type InstallChoices, type InstallPlan, planInstall } from './install-plan';
 import { Kubectl } from './kubectl';
 import { listNextSteps } from './next-steps';
@@ -34,7 +34,7 @@ interface Options extends InstallChoices, Omit<ClusterOptions, 'namespace'> {
 const EXTRA_COMPONENTS = ['autoscaling', 'host-network-router', 'prometheus'];
 const CANARY_TIMEOUT_MS = 120_000;
 
-function stopIfAny(problems: readonly string[]): void {
+function failOnProblems(problems: readonly string[]): void {
   if (problems.length > 0) throw new CliError('failed', ['nothing was changed.', ...problems].join('\n'));
 }
 
@@ -51,7 +51,7 @@ async function isClusterAdmin(client: KubeClient): Promise<boolean> {
 async function inspectCluster(client: KubeClient, server: string, options: Options): Promise<ClusterFacts> {
   const [isAdmin, facts] = await Promise.allSettled([isClusterAdmin(client), readClusterFacts(client)]);
   if (!options.output && isAdmin.status === 'fulfilled' && !isAdmin.value)
-    stopIfAny([`An install needs the role cluster-admin, and this user of ${server} does not have it.`]);
+    failOnProblems([`An install needs the role cluster-admin, and this user of ${server} does not have it.`]);
   if (facts.status === 'fulfilled') return facts.value;
   throw new CliError(
     isKubeError(facts.reason, 401, 403) ? 'failed' : 'unavailable',
@@ -60,7 +60,7 @@ async function inspectCluster(client: KubeClient, server: string, options: Optio
 }
 
 async function createMissingSecrets(client: KubeClient, facts: ClusterFacts): Promise<void> {
-  const missing = newSecretManifests().filter(({ metadata }) => !facts.secrets.includes(metadata.name));
+  const missing = newSecretManifests().filter(({ metadata }) => !facts.secretNames.includes(metadata.name));
   const namespaces = client.api(NAMESPACES);
   if (!(await namespaces.get(SYSTEM_NAMESPACE))) await namespaces.create({ metadata: { name: SYSTEM_NAMESPACE } });
   for (const secret of missing) await client.api(SECRETS, SYSTEM_NAMESPACE).create(secret);
@@ -100,23 +100,24 @@ function writeOverlayOnly(dir: string, plan: InstallPlan): void {
 }
 
 async function installOn(client: KubeClient, server: string, options: Options): Promise<void> {
+  printMessage(`Checking the cluster at ${server}.`);
   const facts = await inspectCluster(client, server, options);
   const plan = planInstall(options, facts);
-  stopIfAny(findPlanProblems(plan, facts, options));
+  failOnProblems(findPlanProblems(plan, facts, options));
   if (options.output) return writeOverlayOnly(options.output, plan);
 
   const kubectl = new Kubectl(options);
   await kubectl.assertInstalled();
   const signal = createInterruptSignal();
-  printMessage(`${facts.existing ? 'Upgrading' : 'Installing'} KIMO on Kubernetes ${facts.version} at ${server}.`);
-  if (options.testPods) stopIfAny(await findProblemsWithTestPods(client, plan, options.timeout, signal));
+  printMessage(`${facts.existing ? 'Upgrading' : 'Installing'} KIMO on Kubernetes ${facts.version}.`);
+  if (options.testPods) failOnProblems(await findProblemsWithTestPods(client, plan, options.timeout, signal));
 
   await createMissingSecrets(client, facts);
   await applyPlan(kubectl, plan);
   await waitForRollout(client, options.timeout, signal);
   printResult(`KIMO runs ${plan.image}. The doctor checks it now.\n`);
   await runDoctorOn(client, kubectl, plan, options);
-  if (!facts.existing) printResult(['\nNext:', ...listNextSteps(plan, facts.secrets)].join('\n- '));
+  if (!facts.existing) printResult(['\nNext:', ...listNextSteps(plan, facts.secretNames)].join('\n- '));
 }
 
 async function install(options: Options): Promise<void> {

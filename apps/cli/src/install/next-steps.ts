@@ -1,6 +1,6 @@
 import { SYSTEM_NAMESPACE } from './cluster-facts';
 import type { InstallPlan } from './install-plan';
-import { isRouted } from './overlay';
+import { usesRouter } from './overlay';
 
 const KUBECTL = `kubectl -n ${SYSTEM_NAMESPACE}`;
 
@@ -9,8 +9,8 @@ export function listNextSteps(plan: InstallPlan, secrets: readonly string[]): st
   const { ingress, settings } = plan;
   const hosts = `*.${settings.KIMO_DOMAIN}`;
   const steps = [
-    isRouted(plan) && `Point ${hosts} at the router's load balancer: ${KUBECTL} get service router`,
-    isRouted(plan) &&
+    usesRouter(plan) && `Point ${hosts} at the router's load balancer: ${KUBECTL} get service router`,
+    usesRouter(plan) &&
       !secrets.includes('router-tls') &&
       `For HTTPS, put a certificate for ${hosts} in the TLS Secret router-tls, and run kimo install again.`,
     ingress

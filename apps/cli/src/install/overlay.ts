@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { packageRoot } from '@kimo/cluster';
@@ -24,9 +24,9 @@ function setFields(target: Patch['target'], values: Readonly<Record<string, unkn
   return operations.length > 0 ? [{ target, patch: stringify(operations) }] : [];
 }
 
-export const isRouted = ({ settings }: InstallPlan): boolean => settings.KIMO_EXPOSURE === 'router';
+export const usesRouter = ({ settings }: InstallPlan): boolean => settings.KIMO_EXPOSURE === 'router';
 
-export const servicesOf = (plan: InstallPlan): readonly Service[] => (isRouted(plan) ? ALL_SERVICES : SERVICES);
+export const servicesOf = (plan: InstallPlan): readonly Service[] => (usesRouter(plan) ? ALL_SERVICES : SERVICES);
 
 function patchesOf({ image, settings, podSecurity, pullSecret, ingress, nats }: InstallPlan): Patch[] {
   const imagePullSecrets = pullSecret && [{ name: pullSecret }];
@@ -70,7 +70,7 @@ function patchesOf({ image, settings, podSecurity, pullSecret, ingress, nats }: 
 export function kustomizationOf(plan: InstallPlan): object {
   const { settings, ingress, nats, replicas } = plan;
   const components = [
-    isRouted(plan) && 'router',
+    usesRouter(plan) && 'router',
     'single-image',
     ingress && 'gateway-ingress',
     !nats && 'external-nats',
@@ -97,6 +97,8 @@ export function kustomizationOf(plan: InstallPlan): object {
 
 /** Writes into an empty folder, or over an overlay that this function wrote earlier. */
 export function writeOverlay(dir: string, plan: InstallPlan): void {
+  if (statSync(dir, { throwIfNoEntry: false })?.isFile())
+    throw new CliError('usage', `${dir} is a file: name a folder`);
   mkdirSync(dir, { recursive: true });
   const manifests = join(dir, MANIFESTS_DIR);
   if (readdirSync(dir).length > 0 && !existsSync(manifests))

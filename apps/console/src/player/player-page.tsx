@@ -55,7 +55,7 @@ export function PlayerPage(): ReactNode {
       </div>
       <div className="stack">
         {templates.data && <EndedWhileAway titleOf={titleOf} />}
-        <RoundStatus onChange={templates.refresh} />
+        <RoundStatus onRoundOpenOrClose={templates.refresh} />
         {categories.length > 1 && (
           <div className="row" role="group" aria-label="Categories">
             {[undefined, ...categories].map((name) => (

@@ -10,15 +10,15 @@ import { listRoundChanges } from './round-changes';
 const REFRESH_MS = 15_000;
 const CLOSED_NOTICE_MS = 3_600_000;
 
-/** Counts down to the next time that a round opens or closes, calls `onChange` then, and says that a round has closed. */
-export function RoundStatus({ onChange }: { onChange: () => void }): ReactNode {
+/** Counts down to the next time that a round opens or closes, and says that a round has closed. */
+export function RoundStatus({ onRoundOpenOrClose }: { onRoundOpenOrClose: () => void }): ReactNode {
   const changes = listRoundChanges(useResource<ItemList<ChallengeSetView>>('/sets', REFRESH_MS).data?.items ?? []);
   const now = useServerTime();
   const past = changes.filter(({ at }) => at <= now);
   const next = changes[past.length];
   const closed = past.findLast(({ change, at }) => change === 'closes' && now - at < CLOSED_NOTICE_MS);
 
-  const reportChange = useEffectEvent(onChange);
+  const reportChange = useEffectEvent(onRoundOpenOrClose);
   const lastChangeAt = past.at(-1)?.at;
   useEffect(() => {
     if (lastChangeAt !== undefined) reportChange();

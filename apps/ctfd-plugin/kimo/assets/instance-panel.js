@@ -15,8 +15,8 @@
   const STARTING = ['Pending', 'Creating'];
   const STARTED = ['Running', 'Expiring', 'Unhealthy'];
   const QUESTIONS = {
-    reset: 'Reset it? Everything that you and your team changed in it is lost.',
-    stop: 'Stop it? Everything that you and your team changed in it is lost.',
+    reset: (name) => `Reset ${name}? Everything that you and your team changed in it is lost.`,
+    stop: (name) => `Stop ${name}? Everything that you and your team changed in it is lost.`,
   };
   const UNREACHABLE = { code: 'unavailable', message: 'The server did not answer. Check your connection.' };
   const SIGNED_OUT = { code: 'forbidden', message: 'You cannot use this challenge now. Log in, or reload the page.' };
@@ -133,9 +133,9 @@
       else this.render();
     }
 
-    ask(action, challengeId = this.dataset.challengeId) {
+    ask(action, challengeId = this.dataset.challengeId, name = 'it') {
       if (this.isBusy) return;
-      this.question = QUESTIONS[action] && { action, challengeId };
+      this.question = QUESTIONS[action] && { action, challengeId, name };
       if (action && !this.question) return void this.act(action, challengeId);
       this.render();
       if (this.question) this.buttons.cancel.focus();
@@ -192,7 +192,7 @@
       this.show('state', queuePosition ? `Number ${queuePosition} in the queue` : (LABELS[phase] ?? idle));
       this.show('timer', hasStarted && expiresAt && formatTimeLeft(Date.parse(expiresAt) - now));
       this.show('note', instance && noteOn(instance));
-      this.show('question', question && QUESTIONS[question.action]);
+      this.show('question', question && QUESTIONS[question.action](question.name));
       this.show('addresses', hasStarted && endpoints, addressLines);
       this.show('refusal', this.refusals.action ?? this.refusals.read, (refusal) => this.refusalLines(refusal));
 
@@ -225,7 +225,7 @@
 
     refusalLines({ message, holders = [] }) {
       const lines = holders.map(({ challengeId, name, teammate }) => {
-        const stop = challengeId && button('Stop', 'btn-danger', () => this.ask('stop', String(challengeId)));
+        const stop = challengeId && button('Stop', 'btn-danger', () => this.ask('stop', String(challengeId), name));
         stop?.setAttribute('aria-label', `Stop ${name}`);
         const remedy = teammate ? element('small', {}, `Only ${teammate} can stop it.`) : stop;
         return element('div', { className: 'kimo-row kimo-line' }, element('span', {}, name), remedy);

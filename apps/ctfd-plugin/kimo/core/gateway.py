@@ -57,6 +57,9 @@ class Gateway:
             )
         if status >= 500:
             raise UnavailableError(f"KIMO answered {status}: {reply.get('detail')}")
+        # The plugin reads only routes that every gateway has, so this is another server, such as KIMO's adapter.
+        if status == 404 and method == "GET":
+            raise UnavailableError(f"{self._settings.url} is not the address of KIMO's gateway.")
         if status >= 300:
             raise RefusalError(reply["detail"], reply["code"])
         return reply

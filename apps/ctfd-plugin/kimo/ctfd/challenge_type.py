@@ -87,7 +87,7 @@ class KimoChallengeType(DynamicValueChallenge):
             _stop_instances(challenge=challenge.template, team=current_player().team)
 
 
-def refuse_attempt_early() -> tuple[Json, int] | None:
+def refuse_attempt_during_outage() -> tuple[Json, int] | None:
     """CTFd 3.8 holds an attempt against a limit for a minute even if it was not judged, so an outage is found first."""
     if request.endpoint != "api.challenges_challenge_attempt" or request.method != "POST" or not authed():
         return None

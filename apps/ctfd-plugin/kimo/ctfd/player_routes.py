@@ -39,6 +39,9 @@ def _respond(challenge_id: int, action: Action) -> tuple[Json, int]:
     player = current_player()
     try:
         challenge = KimoChallenge.query.filter_by(id=challenge_id).first()
+        if not challenge and action == "stop":
+            # A hidden challenge can be stopped, so a missing one must not be told from it.
+            return {"instance": None, "now": round(time.time() * 1000)}, 200
         if not challenge:
             raise challenge_not_found()
         instance = act(action, player, challenge_for(player, challenge), current_event(), load_settings())

@@ -8,7 +8,7 @@ from CTFd.plugins.migrations import upgrade
 
 from .admin_routes import admin_routes
 from .ban_hook import stop_instances_after_ban
-from .challenge_type import KimoChallengeType, refuse_attempt_early
+from .challenge_type import KimoChallengeType, refuse_attempt_during_outage
 from .player_routes import player_routes
 from .stored_settings import settings_from_environment
 
@@ -22,7 +22,7 @@ def register(app: Any) -> None:
     CHALLENGE_CLASSES[KimoChallengeType.id] = KimoChallengeType
     app.register_blueprint(admin_routes)
     app.register_blueprint(player_routes)
-    app.before_request(refuse_attempt_early)
+    app.before_request(refuse_attempt_during_outage)
     app.after_request(stop_instances_after_ban)
     register_plugin_assets_directory(app, base_path="/plugins/kimo/assets/")
     # Below an APPLICATION_ROOT, CTFd puts its own slash in front.

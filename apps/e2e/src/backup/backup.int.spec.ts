@@ -332,7 +332,9 @@ describe('kimo restore', () => {
     const step = async (): Promise<unknown> => (await world.api(CONFIG_MAPS).get('kimo-restore'))?.data?.step;
     const visible = async (): Promise<unknown> => (await world.admin.get<{ items: [] }>('/admin/templates')).body.items;
 
-    expect(await restoreUntilGatewayIsLost()).toMatchObject(refusal(3, 'Run the same command again'));
+    const cutOff = await restoreUntilGatewayIsLost();
+    expect(cutOff).toMatchObject(refusal(3, 'Run the same command again'));
+    expect(cutOff).not.toMatchObject(refusal(3, 'NATS did not take'));
     expect([await step(), (await world.adapter.get('/events')).status]).toEqual(['streams', 503]);
     expect(await run(`backup ${dir}/during`)).toMatchObject(refusal(1, 'has not finished'));
 

@@ -81,8 +81,8 @@ async function addStorageClassWithVolumes(count: number): Promise<void> {
   }
 }
 
-/** Nor has it load balancers, so a NodePort Service stands in for the router's. */
-async function addLoadBalancer(): Promise<void> {
+/** A NodePort Service stands in for the router's load balancer. Traefik is no pod here, so a policy admits its node. */
+async function letPlayersIn(): Promise<void> {
   await until(() => client.api(NAMESPACES).get('kimo-system'));
   const ports = Object.entries(ROUTER_NODE_PORTS).map(([name, port]) => ({
     name,
@@ -91,7 +91,18 @@ async function addLoadBalancer(): Promise<void> {
     targetPort: name,
   }));
   const spec = { type: 'NodePort', selector: { 'app.kubernetes.io/name': 'router' }, ports };
-  await apply({ apiVersion: 'v1', kind: 'Service', metadata: { name: 'balancer', namespace: 'kimo-system' }, spec });
+  await apply(
+    { apiVersion: 'v1', kind: 'Service', metadata: { name: 'balancer', namespace: 'kimo-system' }, spec },
+    {
+      apiVersion: 'networking.k8s.io/v1',
+      kind: 'NetworkPolicy',
+      metadata: { name: 'traefik', namespace: 'kimo-system' },
+      spec: {
+        podSelector: { matchLabels: { 'app.kubernetes.io/name': 'gateway' } },
+        ingress: [{ from: [{ ipBlock: { cidr: `${cluster.nodeAddress}/32` } }], ports: [{ port: 'http' }] }],
+      },
+    },
+  );
 }
 
 async function forwardFromLoopback(nodePort: number): Promise<number> {
@@ -140,11 +151,9 @@ it(
       KIMO_ALLOWED_EXCEPTIONS: 'docker',
     };
     const options = Object.entries(settings).map(([name, value]) => `--set=${name}=${value}`);
-    // The embedded cluster's Traefik is on the first node's own network.
-    options.push('--component=host-network-router');
     const [output] = await Promise.all([
       install('kimo:1', `--nats-image=${registry.host}/nats:1`, '--gateway-host=localhost', ...options),
-      addLoadBalancer(),
+      letPlayersIn(),
     ]);
     expect(output).toMatch(/PASS {2}fence-instances.* 0 failed.*Point \*\.kimo\.localhost at/s);
     expect(new Set((await podsOf('gateway')).map(({ spec }) => spec?.nodeName)).size).toBe(2);
@@ -264,12 +273,14 @@ it(
 );
 
 it('writes its overlay with no secret, and uninstalls by the documented steps', async () => {
-  await install('kimo:2', '--output=overlay');
+  await install('kimo:2', '--output=overlay', '--component=host-network-router');
   const overlay = join(folders.dir, 'overlay');
   expect(readFileSync(join(overlay, 'kustomization.yaml'), 'utf8')).toContain('KIMO_ALLOWED_EXCEPTIONS=docker');
-  expect(await kubectl(['kustomize', overlay])).not.toContain(await admin.token);
+  const manifests = await kubectl(['kustomize', overlay]);
+  expect(manifests).toContain('gateway-from-any-source');
+  expect(manifests).not.toContain(await admin.token);
 
   await kubectl(['-n', 'kimo', 'delete', 'challengetemplates,challengeinstances', '--all', '--timeout=120s']);
-  await kubectl(['delete', '-k', overlay, '--timeout=120s']);
+  await kubectl(['delete', '-k', overlay, '--ignore-not-found', '--timeout=170s']);
   expect(await kimoObjects()).toEqual([]);
 });

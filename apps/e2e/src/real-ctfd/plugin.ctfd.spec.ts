@@ -87,13 +87,15 @@ describe.each(['teams', 'users'] as const)('in the mode %s', (mode) => {
 
   it('is set up with a URL and a secret, and creates every challenge in one click', async () => {
     const page = ctfd.adminPage;
-    const save = async (secretText: string): Promise<void> => {
-      await page.getByLabel('Gateway URL').fill(` ${world.stack.gatewayUrl()}/api/v1/ `);
+    const save = async (secretText: string, url = world.stack.gatewayUrl()): Promise<void> => {
+      await page.getByLabel('Gateway URL').fill(` ${url}/api/v1/ `);
       await page.getByLabel('Secret', { exact: true }).fill(secretText);
       await page.getByLabel('Console URL').fill(world.stack.gatewayUrl().replace('127.0.0.1', 'kimo.localhost'));
       await button(page, 'Save').click();
     };
     await page.goto(`${ctfd.url}/admin/kimo`);
+    await save(world.stack.secrets.jwtSecret, world.stack.adapterUrl());
+    await waitForText(page, /is not the address of KIMO's gateway/);
     await save('not-the-secret-of-this-kimo');
     await waitForText(page, /KIMO refuses the plugin's token/);
     await save(world.stack.secrets.jwtSecret);

@@ -6,10 +6,10 @@ import { errorMessage } from '@kimo/primitives';
 import { Clock, Logger, SettingError } from '@kimo/service';
 import { currentConnections } from '../metrics';
 import { Connections } from '../relay/connections.service';
-import { HIGH_WATER_MARK } from '../relay/direction';
+import { HIGH_WATER_MARK } from '../relay/one-way-pipe';
 import { RouteTable } from '../route-table';
 import { type ListenerName, RouterConfig } from '../router.config';
-import { NameReader } from './name-reader.service';
+import { HostOrTicketReader } from './host-or-ticket-reader.service';
 import { UnroutedClients } from './unrouted-clients';
 
 // One timer checks every deadline, which is cheaper than a timer for each connection.
@@ -26,7 +26,7 @@ export class Listeners implements OnApplicationBootstrap, OnModuleDestroy {
   constructor(
     private readonly config: RouterConfig,
     private readonly table: RouteTable,
-    private readonly names: NameReader,
+    private readonly names: HostOrTicketReader,
     private readonly unrouted: UnroutedClients,
     private readonly connections: Connections,
     private readonly clock: Clock,

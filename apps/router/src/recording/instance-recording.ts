@@ -1,9 +1,9 @@
 import { Counter } from 'prom-client';
 import type { RecordingWriter } from '@kimo/bus';
 import type { Clock } from '@kimo/service';
-import type { ConnectionInfo, ConnectionListener } from '../connection-observer';
+import type { ConnectionInfo, ConnectionCallbacks } from '../connection-observer';
 import { CaptureBuffer } from './capture-buffer';
-import { ConnectionBuffer } from './connection-buffer';
+import { ConnectionRecordBuffer } from './connection-record-buffer';
 import type { MemoryBudget } from './memory-budget';
 import { type Sender, TcpStreamEncoder } from './tcp-stream-encoder';
 
@@ -25,7 +25,7 @@ export interface RecordingBudgets {
 
 /** Records the connections of one instance on this replica, and their bytes if the instance has a capture. */
 export class InstanceRecording {
-  private readonly connections: ConnectionBuffer;
+  private readonly connections: ConnectionRecordBuffer;
   private capture?: CaptureBuffer;
   private openConnections = 0;
   private lastClosedAt = 0;
@@ -35,7 +35,7 @@ export class InstanceRecording {
     private readonly budgets: RecordingBudgets,
     private readonly clock: Clock,
   ) {
-    this.connections = new ConnectionBuffer(instance.name, budgets.connections);
+    this.connections = new ConnectionRecordBuffer(instance.name, budgets.connections);
   }
 
   get isFlushed(): boolean {
@@ -46,7 +46,7 @@ export class InstanceRecording {
     return this.openConnections === 0 && this.lastClosedAt < time;
   }
 
-  record(connection: ConnectionInfo): ConnectionListener {
+  record(connection: ConnectionInfo): ConnectionCallbacks {
     const { port, client } = connection;
     const number = this.connections.countConnection();
     const openedAt = this.clock.now();
@@ -84,7 +84,7 @@ export class InstanceRecording {
     }
   }
 
-  private captureListener({ instance, port, client }: ConnectionInfo): ConnectionListener | undefined {
+  private captureListener({ instance, port, client }: ConnectionInfo): ConnectionCallbacks | undefined {
     const maxBytes = instance.status.routing?.captureBytes;
     if (maxBytes === undefined) return undefined;
     const capture = (this.capture ??= new CaptureBuffer(this.instance, this.budgets.captures, (bytes) =>

@@ -5,7 +5,7 @@ import { BusConnection, RecordingWriter } from '@kimo/bus';
 import { Clock, Logger } from '@kimo/service';
 import {
   type ConnectionInfo,
-  type ConnectionListener,
+  type ConnectionCallbacks,
   type ConnectionObserver,
   ConnectionObservers,
 } from '../connection-observer';
@@ -56,7 +56,7 @@ export class RecorderService implements ConnectionObserver, OnModuleInit, Before
     await Promise.race([flushAll(), delay(SHUTDOWN_FLUSH_MS, undefined, { ref: false })]);
   }
 
-  connectionWanted(connection: ConnectionInfo): ConnectionListener {
+  connectionWanted(connection: ConnectionInfo): ConnectionCallbacks {
     const { name, uid } = connection.instance.metadata;
     let recording = this.recordings.get(uid);
     if (!recording)

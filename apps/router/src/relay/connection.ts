@@ -1,12 +1,12 @@
 import type { Socket } from 'node:net';
 import type { Client } from '../accept/client';
-import type { ConnectionListener } from '../connection-observer';
+import type { ConnectionCallbacks } from '../connection-observer';
 import { LIMITS } from '../limits';
 import { dropped, type DropReason, relayedBytes } from '../metrics';
 import type { Route } from '../routes';
 import { Dialer, type DialerOwner, type DialerServices } from './dialer';
-import { Direction, type DirectionOwner } from './direction';
-import type { TurnBudget } from './turn-budget';
+import { OneWayPipe, type PipeOwner } from './one-way-pipe';
+import type { EventLoopBudget } from './event-loop-budget';
 
 // Finds peers that have vanished, and keeps a load balancer from forgetting an idle connection.
 const KEEP_ALIVE_MS = 60_000;
@@ -14,23 +14,23 @@ const KEEP_ALIVE_MS = 60_000;
 /** The connections of one instance. */
 export interface ConnectionGroup {
   readonly all: Set<Connection>;
-  readonly budget: TurnBudget;
+  readonly budget: EventLoopBudget;
   held: number;
 }
 
 export interface ConnectionOwner {
   refuse(client: Client, reason: DropReason): void;
-  onStall(connection: Connection, direction: Direction, isStalled: boolean): void;
+  onStall(connection: Connection, direction: OneWayPipe, isStalled: boolean): void;
   onClosed(connection: Connection): void;
 }
 
 /** A client's connection to an instance, from the moment that it has named the instance. */
-export class Connection implements DialerOwner, DirectionOwner {
-  readonly budget: TurnBudget;
+export class Connection implements DialerOwner, PipeOwner {
+  readonly budget: EventLoopBudget;
   private dialer?: Dialer;
   private pod?: Socket;
-  private inbound?: Direction;
-  private outbound?: Direction;
+  private inbound?: OneWayPipe;
+  private outbound?: OneWayPipe;
   private isHeld = false;
   private isClosed = false;
   /** When a sweep last saw a change in `progress`. */
@@ -41,7 +41,7 @@ export class Connection implements DialerOwner, DirectionOwner {
     private readonly client: Client,
     readonly instanceUid: string,
     readonly group: ConnectionGroup,
-    private readonly listeners: readonly ConnectionListener[],
+    private readonly listeners: readonly ConnectionCallbacks[],
     private readonly owner: ConnectionOwner,
   ) {
     this.budget = group.budget;
@@ -96,8 +96,8 @@ export class Connection implements DialerOwner, DirectionOwner {
     this.stopDialing();
     this.pod = pod.on('close', () => this.onPodClosed());
     for (const listener of this.listeners) listener.opened?.();
-    this.inbound = new Direction(this.client.socket, pod, this);
-    this.outbound = new Direction(pod, this.client.socket, this);
+    this.inbound = new OneWayPipe(this.client.socket, pod, this);
+    this.outbound = new OneWayPipe(pod, this.client.socket, this);
     this.inbound.start(this.client.takeReceived());
     this.outbound.start();
   }
@@ -107,7 +107,7 @@ export class Connection implements DialerOwner, DirectionOwner {
     this.owner.refuse(this.client, reason);
   }
 
-  onChunk(direction: Direction, chunk: Buffer): void {
+  onChunk(direction: OneWayPipe, chunk: Buffer): void {
     if (direction === this.inbound) {
       relayedBytes.in += chunk.length;
       for (const listener of this.listeners) listener.dataIn?.(chunk);
@@ -117,7 +117,7 @@ export class Connection implements DialerOwner, DirectionOwner {
     }
   }
 
-  onStall(direction: Direction, isStalled: boolean): void {
+  onStall(direction: OneWayPipe, isStalled: boolean): void {
     this.owner.onStall(this, direction, isStalled);
   }
 

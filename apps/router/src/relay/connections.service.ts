@@ -14,8 +14,8 @@ import { TargetFinder } from '../targets/target-finder.service';
 import { Connection, type ConnectionGroup, type ConnectionOwner } from './connection';
 import { hasRoom } from './connection-quota';
 import type { DialerServices } from './dialer';
-import type { Direction } from './direction';
-import { TurnBudget } from './turn-budget';
+import type { OneWayPipe } from './one-way-pipe';
+import { EventLoopBudget } from './event-loop-budget';
 
 /** Every connection that has named an instance, and the limits that they share. */
 @Injectable()
@@ -23,7 +23,7 @@ export class Connections implements ConnectionOwner {
   size = 0;
   private readonly groups = new Map<string, ConnectionGroup>();
   /** The directions whose receiver takes no bytes, oldest first. */
-  private readonly stalled = new Map<Direction, { readonly connection: Connection; readonly since: number }>();
+  private readonly stalled = new Map<OneWayPipe, { readonly connection: Connection; readonly since: number }>();
   private readonly dialerServices: DialerServices;
 
   constructor(
@@ -49,7 +49,7 @@ export class Connections implements ConnectionOwner {
   open(client: Client, key: string, route: Route): void {
     const { instance, port } = route;
     const { uid } = instance.metadata;
-    const group = this.groups.get(uid) ?? { all: new Set(), budget: new TurnBudget(), held: 0 };
+    const group = this.groups.get(uid) ?? { all: new Set(), budget: new EventLoopBudget(), held: 0 };
     if (!hasRoom(instance, { ofInstance: group.all.size, total: this.size }, this.config))
       return this.refuse(client, 'too_many_connections');
     const listeners = this.observers.listenersFor({ instance, port, client: client.address });
@@ -80,7 +80,7 @@ export class Connections implements ConnectionOwner {
     this.unrouted.refuse(client, reason);
   }
 
-  onStall(connection: Connection, direction: Direction, isStalled: boolean): void {
+  onStall(connection: Connection, direction: OneWayPipe, isStalled: boolean): void {
     if (!isStalled) return void this.stalled.delete(direction);
     this.stalled.set(direction, { connection, since: this.clock.now() });
     if (this.stalled.size <= LIMITS.maxStalled) return;

@@ -6,7 +6,7 @@ import type { RouteTable } from '../route-table';
 import type { Route } from '../routes';
 import type { CacheVerifier } from '../targets/cache-verifier.service';
 import type { Target, TargetFinder } from '../targets/target-finder.service';
-import { HIGH_WATER_MARK } from './direction';
+import { HIGH_WATER_MARK } from './one-way-pipe';
 
 // Less than the second after which the kernel repeats a SYN, when the address may have gone to another pod.
 const CONNECT_TIMEOUT_MS = 500;

@@ -5,7 +5,7 @@ import { durationMs, toTimestamp } from '@kimo/primitives';
 import { Clock, InformerFactory, Logger } from '@kimo/service';
 import {
   type ConnectionInfo,
-  type ConnectionListener,
+  type ConnectionCallbacks,
   type ConnectionObserver,
   ConnectionObservers,
 } from '../connection-observer';
@@ -64,7 +64,7 @@ export class ActivityReporter implements ConnectionObserver, OnModuleInit, Befor
   }
 
   /** Every instance is counted, because a connection may be held through a reset that brings an idleTimeout. */
-  connectionWanted({ instance: { metadata } }: ConnectionInfo): ConnectionListener {
+  connectionWanted({ instance: { metadata } }: ConnectionInfo): ConnectionCallbacks {
     const { name, uid } = metadata;
     const activity = this.activityByUid.get(uid) ?? {
       name,

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { connect, type ConsumerConfig, DeliverPolicy, type JetStreamClient } from 'nats';
+import { connect, type ConsumerConfig, DeliverPolicy, type JetStreamClient, type PubAck } from 'nats';
 import type { StreamMessage } from '@kimo/contracts';
 import { BusConnection, connectionOptions } from '../bus-connection';
 import { BusConfig } from '../bus.config';
@@ -61,10 +61,10 @@ export class StreamRestorer {
     const writes: Promise<unknown>[] = [];
     for (const event of events) {
       while (last < event.sequence - 1) {
-        writes.push(publish(jetstream, STREAM, event, last));
-        fillers.push(++last);
+        writes.push(publishEventAt(jetstream, event, ++last));
+        fillers.push(last);
       }
-      writes.push(publish(jetstream, STREAM, event, event.sequence - 1));
+      writes.push(publishEventAt(jetstream, event, event.sequence));
       last = event.sequence;
     }
     await Promise.all(writes);
@@ -84,12 +84,15 @@ export class StreamRestorer {
   }
 }
 
-function publish(
-  jetstream: JetStreamClient,
-  streamName: string,
-  message: StreamMessage,
-  lastSequence?: number,
-): Promise<unknown> {
-  const options = { headers: natsHeadersOf(message), expect: { streamName, lastSequence } };
-  return jetstream.publish(message.subject, contentOf(message), options);
+function publish(jetstream: JetStreamClient, streamName: string, message: StreamMessage): Promise<PubAck> {
+  return jetstream.publish(message.subject, contentOf(message), {
+    headers: natsHeadersOf(message),
+    expect: { streamName },
+  });
+}
+
+/** Checks the acknowledgement, because after a purge NATS 2.9 compares an expected last sequence with the wrong number. */
+async function publishEventAt(jetstream: JetStreamClient, event: StreamMessage, sequence: number): Promise<void> {
+  const { seq } = await publish(jetstream, STREAM, event);
+  if (seq !== sequence) throw new Error(`the event ${sequence} was stored as ${seq}`);
 }

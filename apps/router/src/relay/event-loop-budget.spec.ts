@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { TurnBudget } from './turn-budget';
+import { EventLoopBudget } from './event-loop-budget';
 
-function chunksUntilSpent(budget: TurnBudget, bytes: number): number {
+function chunksUntilSpent(budget: EventLoopBudget, bytes: number): number {
   let chunks = 1;
   while (budget.spend(bytes)) chunks++;
   return chunks;
 }
 
 it('gives each instance its own budget, anew in each turn, and charges for small chunks too', async () => {
-  const [flooded, quiet] = [new TurnBudget(), new TurnBudget()];
+  const [flooded, quiet] = [new EventLoopBudget(), new EventLoopBudget()];
   expect(chunksUntilSpent(flooded, 65_536)).toBe(32);
   expect([flooded.spend(1), quiet.spend(1)]).toEqual([false, true]);
   await nextTurn();
@@ -16,7 +16,7 @@ it('gives each instance its own budget, anew in each turn, and charges for small
 });
 
 it('resumes those that wait in order, a few in each turn', async () => {
-  const budget = new TurnBudget();
+  const budget = new EventLoopBudget();
   const resumed: number[] = [];
   for (let index = 0; index < 40; index++) budget.wait(() => resumed.push(index));
   await nextTurn();

@@ -4,7 +4,7 @@ import { Injectable } from '@nestjs/common';
 import { ROUTER_TICKET_PROMPT } from '@kimo/domain';
 import { LIMITS } from '../limits';
 import { accepted } from '../metrics';
-import { HIGH_WATER_MARK } from '../relay/direction';
+import { HIGH_WATER_MARK } from '../relay/one-way-pipe';
 import { type ListenerName, RouterConfig } from '../router.config';
 import { hostKey, ticketKey } from '../routes';
 import { CertificateService } from './certificate.service';
@@ -27,7 +27,7 @@ const ignoreError = (): void => undefined;
 
 /** Takes a new connection as far as the host name or the ticket that says which instance it is for. */
 @Injectable()
-export class NameReader {
+export class HostOrTicketReader {
   private readonly trustedProxies?: BlockList;
 
   constructor(

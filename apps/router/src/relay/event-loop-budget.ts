@@ -16,7 +16,7 @@ function endTurn(): void {
  * Limits what one instance's connections copy in one turn of the event loop. Node.js reads up to 2 MiB from every ready
  * socket in a turn, so without this a thousand downloads would make every other instance wait for a second.
  */
-export class TurnBudget {
+export class EventLoopBudget {
   private turn = -1;
   private spent = 0;
   private readonly waiting: (() => void)[] = [];

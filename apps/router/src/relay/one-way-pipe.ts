@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { TurnBudget } from './turn-budget';
+import type { EventLoopBudget } from './event-loop-budget';
 
 /**
  * For every socket. The kernel's buffers are enough, and a stream that buffered by bytes could be filled with
@@ -7,15 +7,15 @@ import type { TurnBudget } from './turn-budget';
  */
 export const HIGH_WATER_MARK = 1;
 
-export interface DirectionOwner {
-  readonly budget: TurnBudget;
-  onChunk(direction: Direction, chunk: Buffer): void;
+export interface PipeOwner {
+  readonly budget: EventLoopBudget;
+  onChunk(direction: OneWayPipe, chunk: Buffer): void;
   /** The receiver has stopped taking bytes, or takes them again. */
-  onStall(direction: Direction, isStalled: boolean): void;
+  onStall(direction: OneWayPipe, isStalled: boolean): void;
 }
 
 /** Copies one socket's bytes, and its end, to another. It reads no faster than the receiver and the budget allow. */
-export class Direction {
+export class OneWayPipe {
   bytes = 0;
   private isStalled = false;
   private isOverBudget = false;
@@ -23,7 +23,7 @@ export class Direction {
   constructor(
     private readonly from: Socket,
     private readonly to: Socket,
-    private readonly owner: DirectionOwner,
+    private readonly owner: PipeOwner,
   ) {}
 
   /** `first` was read from the sender before. */

@@ -6,7 +6,7 @@ import type { MemoryBudget } from './memory-budget';
 const MAX_BUFFERED = 10 * MAX_CONNECTIONS_PER_BATCH;
 
 /** The connection records of one instance that are not in JetStream yet, and the totals of all that was seen. */
-export class ConnectionBuffer {
+export class ConnectionRecordBuffer {
   private readonly writer = randomBytes(6).toString('hex');
   private readonly records = new Map<number, ConnectionRecord>();
   private readonly totals = { connections: 0, captureBytes: 0 };
