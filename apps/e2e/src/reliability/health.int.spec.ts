@@ -39,10 +39,17 @@ async function restartNats(maxFileStore: string, { wipe = false } = {}): Promise
   await nats.start();
 }
 
-/** Waits until the metrics of both adapters give the issue's cause and time. */
-async function expectInMetrics({ code, cause, since }: HealthIssue): Promise<void> {
-  const sample = `kimo_health_issue_since_seconds{code="${code}",cause="${cause}"} ${Date.parse(since) / 1_000}\n`;
-  for (const adapter of adapters()) await eventually(async () => expect(await adapter.metrics()).toContain(sample));
+/**
+ * Waits until the metrics of both adapters give the issue's cause and time, and returns the issue as it then is. Replicas
+ * that notice an issue together take a moment to agree on the earlier time.
+ */
+function expectInMetrics({ code, cause }: HealthIssue): Promise<HealthIssue> {
+  return eventually(async () => {
+    const issue = await waitForIssue(code, cause);
+    const sample = `kimo_health_issue_since_seconds{code="${code}",cause="${cause}"} ${Date.parse(issue.since) / 1_000}\n`;
+    for (const adapter of adapters()) expect(await adapter.metrics()).toContain(sample);
+    return issue;
+  });
 }
 
 async function doctor(): Promise<Record<string, string>> {
@@ -144,9 +151,9 @@ it('lets log tails give way, warns before the storage is full, says when it is, 
   const { name } = await red.start('web');
   await red.delete(`/instances/${name}`);
   await eventually(async () => expect(await kimo.leftovers(name)).toEqual([`ChallengeInstance/${name}`]));
-  const [full, stuck] = [await waitForIssue('storage_full'), await waitForIssue('outbox_stuck', 'storage is full')];
+  const full = await expectInMetrics(await waitForIssue('storage_full'));
+  const stuck = await expectInMetrics(await waitForIssue('outbox_stuck', 'storage is full'));
   expect(stuck.since).toBe((await kimo.instances.get(name))?.status?.events?.[0]?.time);
-  await Promise.all([expectInMetrics(full), expectInMetrics(stuck)]);
   await eventually(async () => expect((await adminHealth()).backlog?.inOutboxes).toBe(3));
   expect(await adapters()[0]?.metrics()).toMatch(/^kimo_delivery_backlog [1-9]/m);
   expect(await doctor()).toMatchObject({
