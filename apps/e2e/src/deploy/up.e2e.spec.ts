@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { connect } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { packageRoot, findProcessesByCommandLine, run } from '@kimo/cluster';
+import { findProcessesByCommandLine, run } from '@kimo/cluster';
 import type { InstanceView } from '@kimo/contracts';
 import { ALL_SERVICES } from '@kimo/stack';
 import { ApiClient, eventually, scratchDir, START_TIMEOUT_MS } from '@kimo/testing';
