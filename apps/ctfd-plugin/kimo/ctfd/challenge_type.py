@@ -28,7 +28,12 @@ NOT_JUDGED = {
 class KimoChallengeType(DynamicValueChallenge):
     id = "kimo"
     name = "kimo"
-    templates = {page: f"/plugins/kimo/templates/{page}.html" for page in ("create", "update", "view")}
+    templates = {
+        "create": "/plugins/kimo/templates/create.html",
+        "update": "/plugins/kimo/templates/update.html",
+        # CTFd 3.7's older theme also downloads this file, and shows no dialog if that fails.
+        "view": "/plugins/kimo/assets/view.html",
+    }
     challenge_model = KimoChallenge
 
     @classmethod

@@ -115,7 +115,7 @@ export class RealCtfd {
     if (page.url().endsWith('/setup'))
       await page.evaluate(`fetch(location.href, {
         method: 'POST',
-        body: new URLSearchParams({ ...${JSON.stringify(form)}, nonce: init.csrfNonce }),
+        body: new URLSearchParams({ ...${JSON.stringify(form)}, ctf_theme: ctf_theme.value, nonce: init.csrfNonce }),
       }).then(({ status }) => status)`);
     await page.context().close();
   }
