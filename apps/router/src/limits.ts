@@ -17,7 +17,7 @@ export const LIMITS = {
   maxHeldPerInstance: 256,
   /** How long a peer may accept no bytes while the router has bytes for it. */
   stallTimeoutMs: 60_000,
-  /** Each stalled direction holds up to two reads of 64 KiB. */
+  /** Each stalled direction holds up to 128 KiB. */
   maxStalled: 1024,
   /** How long a connection that one side has closed may carry no bytes. */
   halfClosedTimeoutMs: 300_000,

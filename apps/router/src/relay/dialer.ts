@@ -1,4 +1,4 @@
-import { Socket, type SocketConstructorOpts } from 'node:net';
+import type { Socket, SocketConstructorOpts } from 'node:net';
 import { backoffMs } from '@kimo/primitives';
 import type { Clock } from '@kimo/service';
 import { type DropReason, podConnections } from '../metrics';
@@ -7,6 +7,7 @@ import type { Route } from '../routes';
 import type { CacheVerifier } from '../targets/cache-verifier.service';
 import type { Target, TargetFinder } from '../targets/target-finder.service';
 import { HIGH_WATER_MARK } from './one-way-pipe';
+import { createSocketWithSharedBuffer } from './shared-read-buffer';
 
 // Less than the second after which the kernel repeats a SYN, when the address may have gone to another pod.
 const CONNECT_TIMEOUT_MS = 500;
@@ -89,7 +90,7 @@ export class Dialer {
   }
 
   private connect({ host, port, via }: Extract<Target, { do: 'connect' }>): void {
-    const socket = new Socket(SOCKET_OPTIONS);
+    const socket = createSocketWithSharedBuffer(SOCKET_OPTIONS);
     const fail = (): void => {
       // After the connect, an error is followed by 'close', which the owner handles.
       if (this.connecting !== socket || this.isCancelled) return;

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import type { EventLoopBudget } from './event-loop-budget';
+import { writeChunk } from './shared-read-buffer';
 
 /**
  * For every socket. The kernel's buffers are enough, and a stream that buffered by bytes could be filled with
@@ -40,7 +41,7 @@ export class OneWayPipe {
     if (to.writable) {
       this.bytes += chunk.length;
       owner.onChunk(this, chunk);
-      if (!to.write(chunk) && to.writableLength > 0 && !this.isStalled) this.waitForDrain();
+      if (!writeChunk(to, chunk) && to.writableLength > 0 && !this.isStalled) this.waitForDrain();
     }
     if (owner.budget.spend(chunk.length) || this.isOverBudget) return;
     this.isOverBudget = true;

@@ -15,6 +15,9 @@ const SPARE_FILES = 200;
 const SETTLE_SECONDS = 60;
 const SETTLED_RATIO = 1.1;
 
+/** The router and HAProxy both need two file descriptors for each connection, and HAProxy does not start without them. */
+const maxProxied = (pid: number | undefined): number => Math.floor((readOpenFileLimit(pid) - SPARE_FILES) / 2);
+
 /** The least memory that the process holds within SETTLE_SECONDS, or the first figure that is `enough`. */
 async function settledMemoryMib(pid: number | undefined, enough = 0): Promise<number> {
   let least = readResidentMemoryMib(pid);
@@ -31,7 +34,7 @@ export async function measureRouterMemory(context: RouterContext): Promise<Resul
   const wanted = CONNECTIONS_PER_INSTANCE * options.large;
   // One server stands in for every pod and Service. The router cannot tell, and it saves 5,000 listeners.
   const containerPort = await freePort();
-  startOrigin(workspace, 'origin', `127.0.0.1:${containerPort}`, wanted + 100);
+  startOrigin(workspace, 'origin', `127.0.0.1:${containerPort}`, Math.min(wanted + 100, maxProxied(process.pid)));
   log(`Creating ${options.large} instances`);
   const hosts = await runTimes(options.large, 16, async () => {
     const instance = await instances.create({ containerPort });
@@ -41,8 +44,7 @@ export async function measureRouterMemory(context: RouterContext): Promise<Resul
   const { pid, routerPorts } = await stack.addReplica('router');
   const before = { mib: await settledMemoryMib(pid), files: countOpenFiles(pid) };
 
-  // Each connection takes two of the router's file descriptors.
-  const count = Math.min(wanted, Math.floor((readOpenFileLimit(pid) - SPARE_FILES) / 2));
+  const count = Math.min(wanted, maxProxied(pid));
   const connections = await runTimes(count, 32, async (index) => {
     const connection = RawConnection.open(routerPorts.http);
     await connection.write(`GET / HTTP/1.1\r\nHost: ${hosts[index % hosts.length]}\r\n\r\n`).waitFor('\r\n\r\nok');
