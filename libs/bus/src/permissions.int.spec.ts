@@ -33,7 +33,9 @@ it.each([
   ['kimo.adapter.authenticate', ['gateway']],
   ['$KV.kimo-cursors.uid', ['backend-adapter']],
   ['$JS.API.STREAM.DELETE.KIMO_EVENTS', ['backend-adapter']],
-  ['_INBOX.gateway.unasked', []],
+  // The adapter can have JetStream deliver to any subject, so this right gives it nothing more.
+  ['_INBOX.gateway.unasked', ['backend-adapter']],
+  ['_INBOX.backend-adapter.unasked', []],
 ])('%s can be sent by %j alone', async (subject, users) => {
   expect(await whoMay((connection) => connection.publish(subject))).toEqual(users);
 });

@@ -1,7 +1,10 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { InstanceView } from '@kimo/contracts';
 import { playerToken } from '@kimo/stack';
 import type { BenchEnvironment } from './environment';
 import { type HttpResponse, keepAliveAgent, sendRequest } from './http';
+
+const ADDRESS_POLL_MS = 100;
 
 interface Player {
   readonly authorization: string;
@@ -25,8 +28,12 @@ export class TeamsClient {
   }
 
   /** Sends a start on a new connection, and returns the gateway's response even if it is an error. */
-  async requestStart({ authorization }: Player, template: string): Promise<HttpResponse & { view?: InstanceView }> {
-    const url = `${this.env.stack.gatewayUrl()}/api/v1/instances?wait=120s`;
+  async requestStart(
+    { authorization }: Player,
+    template: string,
+    query = '?wait=120s',
+  ): Promise<HttpResponse & { view?: InstanceView }> {
+    const url = `${this.env.stack.gatewayUrl()}/api/v1/instances${query}`;
     const options = { method: 'POST', headers: { authorization }, agent: false };
     const reply = await sendRequest(url, options, JSON.stringify({ template }));
     if (reply.status !== 201) return reply;
@@ -41,9 +48,22 @@ export class TeamsClient {
     return view;
   }
 
-  async read({ authorization, view }: StartedInstance): Promise<void> {
+  /** Returns as soon as the instance has its addresses, which is before it runs. */
+  async startUntilAddressed(player: Player, template: string): Promise<InstanceView> {
+    const reply = await this.requestStart(player, template, '');
+    let { view } = reply;
+    if (!view) throw new Error(`${template} did not start: ${reply.status} ${reply.body}`);
+    while (view.endpoints.length === 0) {
+      await delay(ADDRESS_POLL_MS);
+      view = JSON.parse(await this.read({ ...player, view })) as InstanceView;
+    }
+    return view;
+  }
+
+  async read({ authorization, view }: StartedInstance): Promise<string> {
     const { status, body } = await sendRequest(this.urlOf(view), { headers: { authorization }, agent: keepAliveAgent });
     if (status !== 200) throw new Error(`A read of ${view.name} gave ${status} ${body}`);
+    return body;
   }
 
   async stopAllButOldest(keepCount: number): Promise<void> {

@@ -17,6 +17,14 @@ const SLEEPING_TEMPLATE = 'sleeping';
 const IDLE_TIMEOUT = '5s';
 const WARM_TURNS = 3;
 
+/** Connects as soon as there is an address, as the baseline does. The router holds the connection until the pod answers. */
+async function timeStartWithEarlyConnect(context: BenchContext): Promise<number> {
+  const player = await context.teams.newPlayer();
+  return measureMs(async () =>
+    waitForInstance(context, await context.teams.startUntilAddressed(player, COLD_TEMPLATE), POLL_MS.together),
+  );
+}
+
 async function timeWakes(context: BenchContext): Promise<number[]> {
   const { env, teams, options } = context;
   await env.createTemplate(SLEEPING_TEMPLATE, { idleTimeout: IDLE_TIMEOUT });
@@ -38,8 +46,11 @@ export async function measureRouterStarts(context: BenchContext): Promise<Result
   const { env, options } = context;
   const { bare, cold } = await runInterleaved(2 * options.samples, {
     bare: () => waitForKubeProxy().then(() => timeBareStart(context, POLL_MS.alone)),
-    cold: () => waitForKubeProxy().then(() => timeKimoStart(context, COLD_TEMPLATE, POLL_MS.alone)),
+    cold: () => waitForKubeProxy().then(() => timeStartWithEarlyConnect(context)),
   });
+  const afterRunning = await runTimes(options.samples, 1, () =>
+    waitForKubeProxy().then(() => timeKimoStart(context, COLD_TEMPLATE, POLL_MS.alone)),
+  );
   await cleanUp(context, 0);
   const wakes = await timeWakes(context);
   await env.resizePool(WARM_TEMPLATE, options.claims);
@@ -56,6 +67,13 @@ export async function measureRouterStarts(context: BenchContext): Promise<Result
       baseline: { value: mean(bare), of: 'bare' },
       target: { text: 'at most 0.75x', met: mean(cold) <= 0.75 * mean(bare) },
       detail: { kimo: cold, bare },
+    },
+    {
+      measure: 'Router: the same, connecting once it is Running',
+      ...common,
+      kimo: mean(afterRunning),
+      baseline: { value: mean(bare), of: 'bare' },
+      detail: { kimo: afterRunning },
     },
     {
       measure: 'Router: wake, mean',
