@@ -1,5 +1,5 @@
 import { writeSync } from 'node:fs';
-import { Socket, type SocketConstructorOpts } from 'node:net';
+import { type ConnectOpts, Socket, type SocketConstructorOpts } from 'node:net';
 import { TLSSocket } from 'node:tls';
 
 // Node.js otherwise allocates 64 KiB for each read, and collecting those costs more than copying a download.
@@ -11,7 +11,8 @@ export function createSocketWithSharedBuffer(options: SocketConstructorOpts): So
     socket.emit('data', buffer.subarray(0, length));
     return true;
   };
-  const socket = new Socket({ ...options, onread: { buffer, callback } });
+  const withBuffer: SocketConstructorOpts & ConnectOpts = { ...options, onread: { buffer, callback } };
+  const socket = new Socket(withBuffer);
   return socket;
 }
 
