@@ -24,6 +24,7 @@ const tier = (displayName, testRegex) => ({
 export default {
   // A ceiling for tests that wait on a cluster. No test asserts on speed.
   testTimeout: 180_000,
+  testSequencer: '<rootDir>/tools/build/slowest-first-sequencer.mjs',
   projects: [
     tier('unit', '(?<!\\.int|\\.e2e|\\.ctfd)\\.spec\\.ts$'),
     tier('integration', '\\.int\\.spec\\.ts$'),

@@ -11,17 +11,16 @@ const onLinux = process.platform === 'linux';
 // `quick` holds the patterns of the spec files that a plain `npm test` runs. Without it, the whole tier is quick.
 const TIERS = [
   { name: 'unit', workers: availableParallelism() },
-  // Each worker has a Kubernetes of its own.
+  // Each worker of these two tiers has a Kubernetes of its own, and waits for it about half of the time.
   {
     name: 'integration',
-    workers: Math.min(availableParallelism(), 4),
+    workers: Math.min(availableParallelism() + 1, 4),
     quick: ['e2e/src/[^/]+$', 'e2e/src/(platforms|pools)/', 'libs/bus/', 'tools/upgrade/'],
     whyNot: !onLinux && 'the Kubernetes API server is released for Linux only',
   },
-  // These tests mostly wait for pods, so two clusters fit on two cores.
   {
     name: 'e2e',
-    workers: Math.min(availableParallelism(), 2),
+    workers: Math.min(availableParallelism() + 1, 3),
     quick: ['main-job', 'pools/claim'],
     whyNot: !(onLinux && process.getuid() === 0) && 'real pods need Linux and root',
   },
