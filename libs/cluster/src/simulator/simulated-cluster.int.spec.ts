@@ -11,11 +11,27 @@ const dir = join(scratch, 'cluster');
 let cluster: Cluster;
 let kubectl: Kubectl;
 
+// What an API server leaves if it dies between the two writes of a deletion.
+const HALF_DELETED_POD = {
+  apiVersion: 'v1',
+  kind: 'Pod',
+  metadata: {
+    name: 'half-deleted',
+    namespace: 'default',
+    uid: '24f18e70-bf7f-4d1e-8cb0-d5af0ade7c4c',
+    deletionTimestamp: '2026-01-01T00:00:00Z',
+    deletionGracePeriodSeconds: 0,
+  },
+  spec: { nodeName: 'simulated-1', containers: [{ name: 'main', image: 'kimo.local/web:1' }] },
+  status: { phase: 'Running' },
+};
+
 beforeAll(async () => {
   cluster = await startCluster({
     nodes: 'simulated',
     dir,
     manifests: GATEWAY_API_CRDS,
+    etcdSeed: { '/registry/pods/default/half-deleted': HALF_DELETED_POD },
     auditLog: true,
     fastDisk: true,
   });
@@ -43,6 +59,11 @@ describe('a simulated cluster', () => {
     await kubectl.run(['annotate', 'pod', 'web', `${SIMULATED_READY_ANNOTATION}-`]);
     await untilReady('web', 'True');
     await kubectl.run(['delete', 'pod', 'web']);
+  });
+
+  it('finishes a deletion that a crash of the API server interrupted', async () => {
+    await kubectl.run(['wait', '--for=delete', '--timeout=60s', 'pod/half-deleted']);
+    expect(await kubectl.run(['get', 'pods'])).not.toContain('half-deleted');
   });
 
   it('leaves a pod with a missing image pending', async () => {

@@ -54,11 +54,11 @@ class Simulator {
 
   private async reconcile(pod: Pod | undefined): Promise<void> {
     if (!pod) return;
-    const { name, uid, deletionTimestamp } = pod.metadata;
+    const { name, uid, deletionTimestamp, finalizers } = pod.metadata;
     if (deletionTimestamp) {
-      // A pod whose grace period is already 0 is held only by a finalizer, so deleting it again would not help.
+      // With a grace period of 0 and no finalizer, a pod remains only if the API server died while deleting it.
       const { deletionGracePeriodSeconds } = pod.metadata as { deletionGracePeriodSeconds?: number };
-      if (deletionGracePeriodSeconds) await this.pods.delete(pod, { gracePeriodSeconds: 0 });
+      if (deletionGracePeriodSeconds || !finalizers?.length) await this.pods.delete(pod, { gracePeriodSeconds: 0 });
     } else if (!pod.spec?.nodeName) {
       const target = { kind: 'Node', name: NODE_NAMES[this.bindings++ % NODE_NAMES.length] };
       const body = { apiVersion: 'v1', kind: 'Binding', metadata: { name, uid }, target };
