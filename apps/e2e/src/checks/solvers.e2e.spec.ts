@@ -157,7 +157,8 @@ describe('a solver', () => {
       'other-service shut',
       'unexposed-port shut',
     ]);
-    expect(output).toMatch(/^1000$[^]*Read-only file system[^]*\/var\/run: No such file/m);
+    // A container's standard output and standard error reach its log in no fixed order.
+    for (const line of [/^1000$/m, /Read-only file system/, /\/var\/run: No such file/]) expect(output).toMatch(line);
     expect(output).not.toContain('[flag]');
   });
 

@@ -19,6 +19,12 @@ describe('simulatedStatus', () => {
     expect(status.phase).toBe(phase);
     expect(simulatedStatus({ ...pod, status }, '10.244.0.1', 'later')).toEqual(status);
   });
+
+  it('keeps the condition that an eviction sets before it deletes the pod', () => {
+    const disruption = { type: 'DisruptionTarget', status: 'True', reason: 'EvictionByEvictionAPI' };
+    const pod = { ...aPod('web', 'web'), status: { conditions: [disruption] } };
+    expect(simulatedStatus(pod, '10.244.0.1', 'now').conditions).toContainEqual(disruption);
+  });
 });
 
 describe('PodAddresses', () => {

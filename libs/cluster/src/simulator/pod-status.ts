@@ -52,6 +52,8 @@ export function simulatedStatus(pod: Pod, allocatedAddress: string, now: string)
     const unchanged = pod.status?.conditions?.find((old) => old.type === type && old.status === status);
     return unchanged ?? { type, status, lastTransitionTime: now, ...(!met && { reason: 'ContainersNotReady' }) };
   });
+  // A kubelet keeps the conditions that others set, such as the DisruptionTarget of an eviction.
+  const otherConditions = pod.status?.conditions?.filter(({ type }) => !(type in conditionValues)) ?? [];
 
   return {
     ...pod.status,
@@ -60,7 +62,7 @@ export function simulatedStatus(pod: Pod, allocatedAddress: string, now: string)
     hostIP: NODE_ADDRESS,
     podIP: address,
     podIPs: [{ ip: address }],
-    conditions,
+    conditions: [...conditions, ...otherConditions],
     containerStatuses: containers.map((container) => statusOf(container, false)),
     ...(initContainers.length > 0 && {
       initContainerStatuses: initContainers.map((container) => statusOf(container, true)),
