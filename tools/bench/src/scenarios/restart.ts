@@ -1,3 +1,5 @@
+import type { KubeObject } from '@kimo/crd';
+import * as kube from '@kimo/kube';
 import { SERVICES } from '@kimo/stack';
 import { describeCall, isWrite } from '../audit-log';
 import type { BenchContext } from '../context';
@@ -14,11 +16,22 @@ export function readPeakMemoryByService({ env }: BenchContext): Record<string, n
   return Object.fromEntries(SERVICES.map((service) => [service, readPeakMemoryMib(env.stack.replica(service).pid)]));
 }
 
+/** Times the lists that fill the instance controller's caches, with a client that keeps nothing. */
+function measureListsMs({ env }: BenchContext): Promise<number> {
+  const kinds = [kube.INSTANCES, kube.DEPLOYMENTS, kube.PODS, kube.SERVICES, kube.FENCES, kube.SECRETS];
+  const readPages = async (kind: kube.ResourceType<KubeObject>): Promise<void> => {
+    const pages = env.api(kind).pages({ metadataOnly: kind === kube.SECRETS });
+    while (!(await pages.next()).done);
+  };
+  return measureMs(() => Promise.all(kinds.map(readPages)));
+}
+
 /** Kills each controller in turn, and times a cold start that is requested while the controller restarts. */
 export async function measureRestarts({ env, teams }: BenchContext): Promise<ResultRow[]> {
   const live = teams.started.length;
   await env.createTemplate(NEW_TEMPLATE);
   await env.waitUntilSettled();
+  const listsMs = await measureListsMs(context);
   const readApiCalls = env.startApiCallMeter();
   const servedAfterMs: Record<string, number> = {};
   for (const service of SERVICES.filter((name) => name.endsWith('-controller'))) {
@@ -41,6 +54,7 @@ export async function measureRestarts({ env, teams }: BenchContext): Promise<Res
       nodes: 'simulated',
       unit: 'ms',
       kimo: slowest,
+      baseline: { value: listsMs, of: 'for the lists alone' },
       target: { text: 'at most 5,000 ms', met: slowest <= 5_000 },
       detail: servedAfterMs,
     },
