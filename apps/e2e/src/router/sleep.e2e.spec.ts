@@ -48,8 +48,9 @@ const viewOf = async ({ name }: InstanceView): Promise<InstanceView> =>
   (await kimo.admin.get<InstanceView>(`/instances/${name}`)).body;
 const podsOf = async ({ name }: { name: string }): Promise<string[]> =>
   (await kimo.pods.list({ labelSelector: `${LABELS.instance}=${name}` })).map(({ metadata }) => metadata.name);
-const losesItsPods = (instance: InstanceView): Promise<unknown> =>
-  until(async () => (await viewOf(instance)).asleep && (await podsOf(instance)).length === 0);
+// This asks Kubernetes, because the gateway cannot check a token while NATS is away.
+const losesItsPods = ({ name }: InstanceView): Promise<unknown> =>
+  until(async () => (await kimo.instances.get(name))?.status?.asleep && (await podsOf({ name })).length === 0);
 const leaseNameOf = async ({ name }: InstanceView): Promise<string> =>
   activityLeaseName((await until(() => kimo.instances.get(name))).metadata.uid);
 
@@ -77,14 +78,15 @@ describe('with every service up', () => {
     expect(flag).toMatch(/^flag\{dream.+\}$/);
 
     await losesItsPods(instance);
-    expect(await viewOf(instance)).toEqual({ ...instance, asleep: true });
+    await eventually(async () => expect(await viewOf(instance)).toEqual({ ...instance, asleep: true }));
 
     const script = 'echo $FLAG $(ls /tmp) $(nc db 5432 </dev/null)';
     const replies = await Promise.all([0, 1].map((replica) => run(openShell(instance, replica), script)));
     expect(replies).toEqual([`${flag} rows`, `${flag} rows`]);
     const shell = await holdShell(instance);
     await until(async () => !(await kimo.instances.get(instance.name))?.status?.wakingSince);
-    expect([await viewOf(instance), await eventCountOf(instance)]).toEqual([instance, events]);
+    await eventually(async () => expect(await viewOf(instance)).toEqual(instance));
+    expect(await eventCountOf(instance)).toBe(events);
     shell.destroy();
   });
 
