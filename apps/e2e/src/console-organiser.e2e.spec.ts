@@ -40,7 +40,8 @@ beforeAll(async () => {
   const crash = ['sh', '-c', 'echo "no database for $FLAG"; sleep 600'];
   await Promise.all([
     kimo.template('web', { ...flagged, flagMode: 'perInstance', displayName: MARKUP, maxInstances: 5 }),
-    kimo.template('broken', { ...flagged, startTimeout: '10s', container: { ...flagged.container, command: crash } }),
+    // Its container has to start and write its log before the startTimeout, even on a busy machine.
+    kimo.template('broken', { ...flagged, startTimeout: '30s', container: { ...flagged.container, command: crash } }),
     kimo.template('pooled', { pool: { size: 1 } }),
     kimo.template('later'),
     kimo.template('flagless', { ...flagged, flagSecretRef: { name: 'absent' } }, { wait: false }),

@@ -166,7 +166,8 @@ it('says that a running instance has crashed, or is outdated', async () => {
   const player = kimo.as({ team: 'crashers' });
   const { name } = await player.start('fragile');
   const fragile = card(await browser.open(player), 'fragile');
-  await kimo.exec(await kimo.podOf(name), 'touch /tmp/crash');
+  // The crash can end this command too.
+  await kimo.exec(await kimo.podOf(name), 'touch /tmp/crash').catch(() => undefined);
   await waitForText(fragile, 'Restarted');
   await waitForText(fragile, /It was restarted because/);
 

@@ -1,7 +1,8 @@
 import type { InstanceView } from '@kimo/contracts';
 import { eventually, until, useKimo } from '@kimo/testing';
+import { LONG_PROBE_TIMEOUT } from './workloads/containers';
 
-const kimo = useKimo();
+const kimo = useKimo({ env: LONG_PROBE_TIMEOUT });
 
 async function page({ endpoints }: InstanceView, path = ''): Promise<string> {
   const response = await fetch(`${endpoints[0]?.url}${path}`, {
@@ -82,7 +83,8 @@ describe('a started challenge', () => {
 });
 
 it('tells the platform of a short life in order, and leaves nothing', async () => {
-  await kimo.template('brief', { ttl: '4s' });
+  // The ttl leaves a busy controller the time to record `expiring`.
+  await kimo.template('brief', { ttl: '10s' });
   const { name } = await kimo.as({ team: 'green' }).start('brief');
   await until(() => kimo.webhook.kindsOf(name).includes('expired'));
   await eventually(async () => expect(await kimo.leftovers(name)).toEqual([]));
@@ -125,8 +127,10 @@ it('fails for a missing image, says why, and can be replaced', async () => {
   const { body: failed } = await team.post<InstanceView>('/instances?wait=120s', { template: 'broken' });
   expect(failed).toMatchObject({ phase: 'Failed', reason: 'ImagePullBackOff', endpoints: [] });
   expect(failed.message).toBe('Its image cannot be pulled.');
-  expect(await kimo.kubectl(['describe', 'cinst', failed.name])).toMatch(
-    /Warning\s+ImagePullBackOff.*kimo\.local\/missing:1/,
+  await eventually(async () =>
+    expect(await kimo.kubectl(['describe', 'cinst', failed.name])).toMatch(
+      /Warning\s+ImagePullBackOff.*kimo\.local\/missing:1/,
+    ),
   );
   await eventually(async () => expect(await kimo.leftovers(failed.name)).toEqual([`ChallengeInstance/${failed.name}`]));
 

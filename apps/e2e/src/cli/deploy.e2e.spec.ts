@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '@kimo/cluster';
 import { eventually, until, useKimo } from '@kimo/testing';
+import { LONG_PROBE_TIMEOUT } from '../workloads/containers';
 import { BASE_IMAGE, solvableChallenge, useChallengeFolders, webChallenge } from './challenge-folders';
 import { type CommandResult, kimo, settingsOf } from './kimo-command';
 import { TestRegistry } from './test-registry';
@@ -14,7 +15,7 @@ interface Report {
 }
 
 const FLAG = 'ctf{only-in-a-secret}';
-const world = useKimo({ env: { KIMO_ALLOWED_EXCEPTIONS: 'docker' } });
+const world = useKimo({ env: { ...LONG_PROBE_TIMEOUT, KIMO_ALLOWED_EXCEPTIONS: 'docker' } });
 const folders = useChallengeFolders();
 const repo = join(folders.dir, 'repo');
 let registry: TestRegistry;

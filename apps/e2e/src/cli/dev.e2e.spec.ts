@@ -5,6 +5,7 @@ import type { InstanceView } from '@kimo/contracts';
 import type { ChallengeTemplate } from '@kimo/crd';
 import type { Settings } from '@kimo/stack';
 import { eventually, until, useKimo } from '@kimo/testing';
+import { LONG_PROBE_TIMEOUT } from '../workloads/containers';
 import { BASE_IMAGE, useChallengeFolders, webChallenge } from './challenge-folders';
 import { kimo, settingsOf } from './kimo-command';
 
@@ -13,7 +14,7 @@ interface Outcome {
   instance: InstanceView;
 }
 
-const world = useKimo({ env: { KIMO_ALLOWED_EXCEPTIONS: 'docker' } });
+const world = useKimo({ env: { ...LONG_PROBE_TIMEOUT, KIMO_ALLOWED_EXCEPTIONS: 'docker' } });
 const folders = useChallengeFolders();
 const shell = (): Settings => ({ ...settingsOf(world), ...folders.builderSettings() });
 const pageAt = async (url = ''): Promise<string> => (await fetch(url, { headers: { connection: 'close' } })).text();

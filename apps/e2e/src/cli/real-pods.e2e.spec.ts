@@ -1,6 +1,6 @@
 import { DEMO_IMAGE } from '@kimo/cluster';
 import type { InstanceView } from '@kimo/contracts';
-import { until, useKimo, type World } from '@kimo/testing';
+import { eventually, until, useKimo, type World } from '@kimo/testing';
 import { type DoctorReport, kimo, settingsOf, statusesOf } from './kimo-command';
 
 const FENCE = ['fence-instances', 'fence-api', 'fence-ports'];
@@ -68,7 +68,8 @@ services:
       kimo('rehearse --teams 1 --template shop --json', settingsOf(world)),
     ]);
     const pod = await world.podOf(started.json.name, 'web');
-    expect(await world.exec(pod, 'nc -w 5 $DB_HOST 8080 -e true && echo "$FLAG $PRICE"')).toBe(
+    // kube-proxy may not know the database's Service yet.
+    expect(await eventually(() => world.exec(pod, 'nc -w 5 $DB_HOST 8080 -e true && echo "$FLAG $PRICE"'))).toBe(
       'ctf{real} $(FLAG) $$\n',
     );
     expect(rehearsed).toMatchObject({ code: 0, json: { milliseconds: { connected: { teams: 1 } } } });

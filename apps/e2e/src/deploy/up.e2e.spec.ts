@@ -7,6 +7,7 @@ import { findProcessesByCommandLine, run } from '@kimo/cluster';
 import type { InstanceView } from '@kimo/contracts';
 import { ALL_SERVICES } from '@kimo/stack';
 import { ApiClient, eventually, scratchDir, START_TIMEOUT_MS } from '@kimo/testing';
+import { LONG_PROBE_TIMEOUT } from '../workloads/containers';
 import { installPackedKimo } from './packed-kimo';
 import { UpProcess } from './up-process';
 
@@ -19,6 +20,7 @@ let web: InstanceView;
 beforeAll(async () => {
   kimo = await installPackedKimo(dir);
   up = new UpProcess(join(dir, 'work'), [kimo, 'up'], {
+    ...LONG_PROBE_TIMEOUT,
     KIMO_MAX_INSTANCES_PER_TEAM: '7',
     KIMO_LOG_LEVEL: 'debug',
     KUBECONFIG: '/nowhere',

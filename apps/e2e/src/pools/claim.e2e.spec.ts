@@ -1,8 +1,9 @@
 import { LABELS } from '@kimo/domain';
 import { until, useKimo } from '@kimo/testing';
+import { LONG_PROBE_TIMEOUT } from '../workloads/containers';
 import { PoolDriver } from './pool-driver';
 
-const kimo = useKimo();
+const kimo = useKimo({ env: LONG_PROBE_TIMEOUT });
 const pools = new PoolDriver(kimo);
 
 it('a claim answers on the first connection with a flag of its own, and changes nothing of the workload', async () => {

@@ -7,8 +7,9 @@ import { eventually, type TemplateOverrides, until, useKimo } from '@kimo/testin
 import { BASE_IMAGE, type Files, useChallengeFolders } from '../cli/challenge-folders';
 import { REGISTRY_LOGIN, TestRegistry } from '../cli/test-registry';
 import { namesOf, PoolDriver } from '../pools/pool-driver';
+import { LONG_PROBE_TIMEOUT } from '../workloads/containers';
 
-const kimo = useKimo({ nodes: 2, replicas: { 'template-controller': 2 } });
+const kimo = useKimo({ nodes: 2, replicas: { 'template-controller': 2 }, env: LONG_PROBE_TIMEOUT });
 const pools = new PoolDriver(kimo);
 const folders = useChallengeFolders();
 

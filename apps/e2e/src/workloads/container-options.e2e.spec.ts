@@ -202,7 +202,11 @@ it('places pods by runtime class, selector and toleration, and gives them the pu
   const waitingReasonOf = async (template: string, change: TemplateOverrides): Promise<string> => {
     await kimo.template(template, { ...placed, ...change });
     const { name } = (await kimo.as({ team: template }).post<InstanceView>('/instances', { template })).body;
-    return until(async () => (await kimo.admin.get<InstanceView>(`/instances/${name}`)).body.reason);
+    return until(async () => {
+      const { reason } = (await kimo.admin.get<InstanceView>(`/instances/${name}`)).body;
+      // On a busy machine, the instance may wait for its fence first.
+      return reason !== 'FenceNotApplied' && reason;
+    });
   };
   const [pod, ...reasons] = await Promise.all([
     podWith('placed', placed),

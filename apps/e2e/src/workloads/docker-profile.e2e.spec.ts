@@ -79,7 +79,8 @@ it('lets an entry point move a movable flag, leaves no copy, and brings it back 
   expect(await sh('moved', 'grep -rlsE "(ctf|flag)\\{" /flag.txt /.kimo /www /tmp /etc || true')).toBe(
     '/www/secret-name\n',
   );
-  await sh('moved', 'touch /crash');
+  // The crash can end this command too.
+  await sh('moved', 'touch /crash').catch(() => undefined);
   const { instance, pod } = started.get('moved') ?? {};
   if (!instance) throw new Error('It has not started.');
   await eventually(async () => expect((await kimo.podOf(instance.name)).metadata.name).not.toBe(pod?.metadata.name));

@@ -1,5 +1,6 @@
+import { LogTailStore } from '@kimo/bus';
 import type { ContainerLog } from '@kimo/contracts';
-import { eventually, type TemplateOverrides, until, useKimo } from '@kimo/testing';
+import { connectToBus, eventually, type TemplateOverrides, until, useKimo } from '@kimo/testing';
 import { kimo as cli, settingsOf } from '../cli/kimo-command';
 import { instanceSelector, scriptContainer } from './containers';
 
@@ -65,6 +66,11 @@ describe('while NATS is down', () => {
     await until(async () => (await kimo.pods.list(instanceSelector(name))).length === 0);
     await kimo.stack.nats.start();
     await waitUntilGone(name);
+    // The controller stores the tail in the background, and its shutdown waits only briefly for that.
+    const bus = connectToBus(kimo.stack, 'instance-controller');
+    const isStored = async (): Promise<boolean> =>
+      bus.isConnected && (await new LogTailStore(bus).get(name)) !== undefined;
+    await until(isStored).finally(() => bus.onApplicationShutdown());
     // The restart shows that the tail is in JetStream, and not only in the controller's memory.
     await kimo.stack.replica('instance-controller').restart();
     await eventually(async () => expect(await logsOf(name)).toEqual([{ container: 'main', text: 'last words\n' }]));

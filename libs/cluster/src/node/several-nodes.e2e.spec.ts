@@ -77,6 +77,8 @@ describe('three nodes', () => {
       service: `${(await kubectl.service('second')).clusterIP} 8080`,
     };
     await waitFor('every target', async () => (await kubectl.reachable('third', targets)).length === 3);
+    // The kernel completes a handshake before the outside host's process logs it.
+    await waitFor('the connection to be logged', () => outside.connections().length > 0);
     expect(outside.connections()).toContainEqual({ from: await kubectl.waitForPodIp('third'), port: 80 });
     for (const node of cluster.nodes.keys()) await waitFor('the NodePort', () => nodePortAnswers(node, 'second'));
   });
