@@ -46,6 +46,8 @@ it('fails an instance that waits past queueTimeout, and lets it count toward not
   const failed = await startAndWaitFor('first', 'hopeless', { phase: 'Failed', reason: 'QueueTimeout' });
   await eventually(() => expect(kimo.webhook.kindsOf(failed)).toEqual(['pending', 'failed']));
   await stop(holder);
+  // The holder may take longer to go than the next instance may queue.
+  await until(async () => !(await kimo.instances.get(holder)));
   await startAndWaitFor('second', 'hopeless', { phase: 'Running' });
 });
 

@@ -64,6 +64,9 @@ it('opens and closes by the clock alone, and ends its instances', async () => {
   const creating = await until(() => kimo.eventsOf('early-bird').find(({ type }) => type.endsWith('.creating')));
   expect(creating.time >= startAt).toBe(true);
 
+  // A controller that first sees the end after it has passed sends no warning, so the warnings come first.
+  await reschedule('sprint', { endAt: inMs(59_000) });
+  for (const each of [name, 'early-bird']) await until(() => kimo.webhook.kindsOf(each).includes('expiring'));
   const endAt = inMs(4_000);
   await reschedule('sprint', { endAt });
   for (const each of [name, 'early-bird']) {

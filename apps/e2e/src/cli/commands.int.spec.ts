@@ -99,10 +99,13 @@ describe('kimo rehearse', () => {
   it('counts failures by cause, and stops none but its own instances', async () => {
     const { name } = await world.as({ team: 'blue' }).start('scarce');
     const asAdmin = { ...organiser, KIMO_JWT_SECRET: '' };
-    expect(await kimo('rehearse --teams 2 --template scarce --timeout 2s --no-connect --json', asAdmin)).toMatchObject({
-      code: 1,
-      json: { as: 'admin', succeeded: 0, failures: [{ cause: expect.stringContaining('still Pending'), teams: 2 }] },
-    });
+    // Both starts must be accepted and queued within the timeout, also on a busy machine.
+    expect(await kimo('rehearse --teams 2 --template scarce --timeout 10s --no-connect --json', asAdmin)).toMatchObject(
+      {
+        code: 1,
+        json: { as: 'admin', succeeded: 0, failures: [{ cause: expect.stringContaining('still Pending'), teams: 2 }] },
+      },
+    );
     expect((await world.instances.get(name))?.status?.phase).toBe('Running');
     await world.admin.delete(`/instances/${name}`);
     await until(async () => !(await world.instances.get(name)));

@@ -66,7 +66,7 @@ beforeAll(async () => {
   await Promise.all([world.secret('pattern', 'flag{base}'), world.secret('static', 'flag{static}\n')]);
   await Promise.all([
     world.template('own', personal),
-    world.template('brief', { ...personal, ttl: '3s' }),
+    world.template('brief', personal),
     world.template('solo', { ...personal, instanceMode: 'perPlayer' }),
     world.template('pooled', { ...personal, pool: { size: 1 } }),
     world.template('same', { flagSecretRef: { name: 'static' }, container }),
@@ -325,6 +325,8 @@ describe('the verifier', () => {
   it('knows a flag after its instance has expired and everything has restarted, and never guesses', async () => {
     const live = await start('own', { team: 'teal' });
     const expired = await start('brief', { team: 'teal' });
+    // The ttl is cut only now, because the flag can be read only while the instance exists.
+    await world.admin.patch(`/instances/${expired.name}/extend`, { ttl: '1s' });
     await gone(expired.name);
     await world.admin.post('/admin/flags/revoke', { flag: 'flag{leaked 1}' });
 

@@ -103,7 +103,7 @@ describe('rCTF', () => {
     await eventually(async () =>
       expect((await world.secrets.list()).map(({ metadata }) => metadata.name)).toEqual(['flag']),
     );
-    expect(world.webhook.kindsOf(name)).toContain('running');
+    await eventually(() => expect(world.webhook.kindsOf(name)).toContain('running'));
   });
 
   it('accuses nobody of sharing a flag that it gave to several teams', async () => {

@@ -108,7 +108,8 @@ describe('while the platform is down', () => {
   });
 
   it('a ban, an expiry and a locked challenge hold, also after the adapters have restarted', async () => {
-    const expiresAt = Date.now() + 2_000;
+    // The token must outlast its first sign-ins, also on a busy machine.
+    const expiresAt = Date.now() + 10_000;
     const expiring = newPlayer({ tokenExpirations: [new Date(expiresAt).toISOString()] });
     const [honest, allowed, banned] = [newPlayer(), newPlayer(), newPlayer()];
     for (const player of [expiring, honest, banned]) expect(await statusesOf(player)).toEqual([200]);

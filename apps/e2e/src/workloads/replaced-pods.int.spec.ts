@@ -1,4 +1,4 @@
-import type { InstanceView } from '@kimo/contracts';
+import type { AdminTemplateView, InstanceView } from '@kimo/contracts';
 import { NODES, type Pod, REPLICA_SETS, RESOURCE_QUOTAS } from '@kimo/kube';
 import { eventually, until, useKimo } from '@kimo/testing';
 import { instanceSelector } from './containers';
@@ -83,6 +83,11 @@ describe('with room for all', () => {
     const { metadata } = await kimo.podOf(name);
     expect(Object.keys(metadata.annotations ?? {})).toEqual(['kimo.io/inputs']);
 
+    // The gateway claims only a spare that its own cache shows as ready.
+    await until(async () => {
+      const { items } = (await kimo.admin.get<{ items: AdminTemplateView[] }>('/admin/templates')).body;
+      return items.find((template) => template.name === 'warm')?.readySpares;
+    });
     expect((await kimo.as({ team: 'warm' }).start('warm')).name).toBe(name);
     const annotated = { metadata: { annotations: AUTOSCALER_ANNOTATIONS } };
     await eventually(async () => expect(await podsOf(name)).toMatchObject([annotated]));
