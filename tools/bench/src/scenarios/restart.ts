@@ -27,7 +27,8 @@ function measureListsMs({ env }: BenchContext): Promise<number> {
 }
 
 /** Kills each controller in turn, and times a cold start that is requested while the controller restarts. */
-export async function measureRestarts({ env, teams }: BenchContext): Promise<ResultRow[]> {
+export async function measureRestarts(context: BenchContext): Promise<ResultRow[]> {
+  const { env, teams } = context;
   const live = teams.started.length;
   await env.createTemplate(NEW_TEMPLATE);
   await env.waitUntilSettled();
