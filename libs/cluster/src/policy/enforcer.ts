@@ -12,6 +12,7 @@ import {
 } from '@kimo/kube';
 import { run } from '../process/run';
 import { AddressOwners } from './address-owners';
+import { flushConntrack } from './conntrack';
 import { renderRuleset, type Endpoint } from './ruleset';
 import { SandboxDelay } from './policy-delay';
 import { SandboxRecords, type Sandbox } from './sandboxes';
@@ -37,15 +38,6 @@ type PodEndpoint = Omit<Endpoint, 'namespaceLabels'>;
 const RETRY_MS = 50;
 
 const logError = (error: unknown): void => console.error(String(error));
-
-async function flushConntrack(address: string): Promise<void> {
-  // --reply-src finds the connections to the address, including those that were made through a Service.
-  for (const side of ['--orig-src', '--reply-src']) {
-    await run(['conntrack', '--delete', side, address]).catch((error: unknown) => {
-      if (!/\b0 flow entries/.test(String(error))) throw error;
-    });
-  }
-}
 
 function podEndpoint({ metadata, spec }: Pod, address: string, link?: string): PodEndpoint {
   const { namespace = '', labels = {} } = metadata;
@@ -120,10 +112,10 @@ class Enforcer {
     if (!this.appliedRules) console.log(ENFORCER_READY_LINE);
     this.appliedRules = rules;
     for (const address of released) {
-      flushConntrack(address).then(() => {
+      void flushConntrack(address, logError).then(() => {
         this.addressOwners.markFlushed(address);
         this.requestReconcile();
-      }, logError);
+      });
     }
   }
 
