@@ -23,6 +23,8 @@ const run = <T>(line: string, more: Settings = {}) => kimo<T>(line, { ...setting
 
 // Together these fill several pages, and pass the 1,000 items of the admin lists.
 const OLD_EVENTS = 1_100;
+// One instance's events are delivered one at a time, so the old events belong to many.
+const OLD_INSTANCES = 44;
 const CAPTURED = Buffer.from([0, 255, 254, 10, 128]);
 const FORMULA = '=HYPERLINK("http://example.test";"x")';
 let instances: InstanceView[];
@@ -119,7 +121,8 @@ beforeAll(async () => {
   ]);
   await until(async () => (await world.templates.get('gated'))?.status?.checkTarget?.revision !== passedRevision);
 
-  await publishEvents('old', OLD_EVENTS, 'x'.repeat(500));
+  for (let at = 0; at < OLD_INSTANCES; at++)
+    await publishEvents(`old-${at}`, OLD_EVENTS / OLD_INSTANCES, 'x'.repeat(500));
   ended = await world.as({ team: '007' }).start('web');
   await until(() => world.webhook.kindsOf(ended.name).includes('running'));
   endedFlag = await flagOf(ended.name);
@@ -182,7 +185,7 @@ describe('kimo export', () => {
 
   it('writes every row in both formats, past the limits of the admin lists, and no flag', async () => {
     const events = (await listStreams()).items.at(-1)?.messages;
-    const counts = { instances: 4, events, sharedFlags: 1, connections: 1_200 };
+    const counts = { instances: OLD_INSTANCES + 3, events, sharedFlags: 1, connections: 1_200 };
     expect(await run(`export ${out} --json`, { KUBECONFIG: undefined })).toMatchObject({ code: 0, json: counts });
     expect(events).toBeGreaterThan(1_000);
     for (const read of [rowsOf, cellsOf])
