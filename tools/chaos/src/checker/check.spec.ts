@@ -91,6 +91,10 @@ it.each<[string, RecordOverrides]>([
   ['a start that was never admitted', withExtra({ changes: [instance(25, 'b', { sequence: 0 })] })],
   ['a slot that is taken once it is free', withExtra({ changes: [workload(61, 'b')] })],
   [
+    'a pod that Kubernetes creates for a Deployment that has gone',
+    withExtra({ changes: [workload(10, 'b', 'deployment'), workload(11, 'b', 'deployment', true), workload(35, 'b')] }),
+  ],
+  [
     'outages and refusals',
     withExtra({ exchanges: [exchange('reset', 503), exchange('get', 0), exchange('extend', 409)] }),
   ],
@@ -129,6 +133,11 @@ it.each<[string, Finding['violation'], RecordOverrides]>([
     'a Deployment before the last pod has gone',
     'cap breach',
     withExtra({ changes: [workload(59, 'b', 'deployment')] }),
+  ],
+  [
+    'a pod that outlives its Deployment',
+    'cap breach',
+    withExtra({ changes: [workload(10, 'b', 'deployment'), workload(11, 'b'), workload(12, 'b', 'deployment', true)] }),
   ],
   ['a change of owner', 'two owners', withExtra({ changes: [instance(21, 'a', { player: 'two' })] })],
   ['a reply to another team', 'two owners', withExtra({ exchanges: [exchange('get', 200, { team: 'blue' })] })],

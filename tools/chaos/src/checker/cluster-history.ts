@@ -6,6 +6,8 @@ const TERMINAL_PHASES = ['Expired', 'Terminating', 'Failed'];
 const countsTowardQuota = ({ sequence, deleting, phase = '' }: InstanceState): boolean =>
   sequence > 0 && !deleting && !TERMINAL_PHASES.includes(phase);
 
+const inOrder = (changes: readonly ObjectChange[]): ObjectChange[] => changes.toSorted((a, b) => a.version - b.version);
+
 const joinSorted = (names: Iterable<string>): string => [...names].sort().join(', ');
 
 function* teamViolations(objects: readonly ObjectChange[], team: string, rules: Rules): Generator<Finding> {
@@ -20,6 +22,25 @@ function* teamViolations(objects: readonly ObjectChange[], team: string, rules: 
   );
   for (const copies of byTemplateAndOwner.values())
     if (copies.length > 1) yield { violation: 'duplicate instance', detail: `${team} held ${names(copies)}` };
+}
+
+/**
+ * The UIDs of pods that appeared after their instance's last Deployment had gone. Kubernetes' ReplicaSet controller
+ * creates such pods while its cache is behind after an outage, and no client can prevent that.
+ */
+function podsOfDeletedDeployments(changes: readonly ObjectChange[]): Set<string> {
+  const lastDeploymentChange = new Map<string | undefined, ObjectChange>();
+  const firstPodChange = new Map<string, ObjectChange & { instance?: string }>();
+  for (const change of inOrder(changes)) {
+    if (change.kind === 'deployment') lastDeploymentChange.set(change.instance, change);
+    if (change.kind === 'pod' && !firstPodChange.has(change.uid)) firstPodChange.set(change.uid, change);
+  }
+  return new Set(
+    [...firstPodChange.values()].flatMap(({ uid, instance, version }) => {
+      const deployment = lastDeploymentChange.get(instance);
+      return deployment?.gone && deployment.version < version ? [uid] : [];
+    }),
+  );
 }
 
 function workloadsOf(objects: readonly ObjectChange[], template: string): Set<string> {
@@ -41,7 +62,7 @@ function* unfencedPods(objects: readonly ObjectChange[]): Generator<Finding> {
 /** Yields each change with the objects that existed after it. */
 function* replay(changes: readonly ObjectChange[]): Generator<[ObjectChange, ObjectChange[]]> {
   const objects = new Map<string, ObjectChange>();
-  for (const change of changes.toSorted((a, b) => a.version - b.version)) {
+  for (const change of inOrder(changes)) {
     if (change.gone) objects.delete(change.uid);
     else objects.set(change.uid, change);
     yield [change, [...objects.values()]];
@@ -59,6 +80,7 @@ export function peakWorkloads(changes: readonly ObjectChange[], template: string
 export function checkClusterHistory({ changes, rules }: RunRecord): Finding[] {
   const findings: Finding[] = [];
   const owners = new Map<string, string>();
+  const outsideCap = podsOfDeletedDeployments(changes);
   for (const [change, objects] of replay(changes)) {
     if (change.kind === 'pod' || change.kind === 'policy') findings.push(...unfencedPods(objects));
     if (change.gone || change.kind === 'policy') continue;
@@ -70,7 +92,8 @@ export function checkClusterHistory({ changes, rules }: RunRecord): Finding[] {
         findings.push({ violation: 'two owners', detail: `${change.name}: ${first}, then ${owner}` });
       if (change.team !== undefined) findings.push(...teamViolations(objects, change.team, rules));
     } else {
-      const workloads = workloadsOf(objects, change.template);
+      const counted = objects.filter(({ uid }) => !outsideCap.has(uid));
+      const workloads = workloadsOf(counted, change.template);
       if (workloads.size > (rules.templates[change.template]?.cap ?? Infinity))
         findings.push({ violation: 'cap breach', detail: `${change.template} ran ${joinSorted(workloads)}` });
     }
