@@ -233,21 +233,25 @@ it("lets no pod of the challenges' namespace into kimo-system, even one that may
   expect(await eventually(async () => (await reachedFrom('kimo')).join() || null)).toBe('control');
 });
 
-it('scales one controller, and runs another from an image of its own', async () => {
-  await system('scale', 'deployment/instance-controller', '--replicas=3');
-  const containers = [{ name: 'main', image: `${registry.host}/set-controller:1`, args: null }];
-  await system(
-    'patch',
-    'deployment/set-controller',
-    '--patch',
-    JSON.stringify({ spec: { template: { spec: { containers } } } }),
-  );
-  await Promise.all([rolledOut('deployment/instance-controller'), rolledOut('deployment/set-controller')]);
-  const labelSelector = 'kimo.io/replica-of=instance-controller';
-  expect(await client.api(LEASES, 'kimo-system').list({ labelSelector })).toHaveLength(3);
-  const started = await Promise.all(['blue', 'green', 'gold'].map((team) => as(team).start('shop')));
-  for (const instance of started) expect(await pageOf(instance)).toBe('hello');
-});
+it(
+  'scales one controller, and runs another from an image of its own',
+  async () => {
+    await system('scale', 'deployment/instance-controller', '--replicas=3');
+    const containers = [{ name: 'main', image: `${registry.host}/set-controller:1`, args: null }];
+    await system(
+      'patch',
+      'deployment/set-controller',
+      '--patch',
+      JSON.stringify({ spec: { template: { spec: { containers } } } }),
+    );
+    await Promise.all([rolledOut('deployment/instance-controller'), rolledOut('deployment/set-controller')]);
+    const labelSelector = 'kimo.io/replica-of=instance-controller';
+    expect(await client.api(LEASES, 'kimo-system').list({ labelSelector })).toHaveLength(3);
+    const started = await Promise.all(['blue', 'green', 'gold'].map((team) => as(team).start('shop')));
+    for (const instance of started) expect(await pageOf(instance)).toBe('hello');
+  },
+  START_TIMEOUT_MS,
+);
 
 it(
   'upgrades when run again, and keeps every Secret, setting and replica count, while an instance stays up',
@@ -272,15 +276,19 @@ it(
   START_TIMEOUT_MS,
 );
 
-it('writes its overlay with no secret, and uninstalls by the documented steps', async () => {
-  await install('kimo:2', '--output=overlay', '--component=host-network-router');
-  const overlay = join(folders.dir, 'overlay');
-  expect(readFileSync(join(overlay, 'kustomization.yaml'), 'utf8')).toContain('KIMO_ALLOWED_EXCEPTIONS=docker');
-  const manifests = await kubectl(['kustomize', overlay]);
-  expect(manifests).toContain('gateway-from-any-source');
-  expect(manifests).not.toContain(await admin.token);
+it(
+  'writes its overlay with no secret, and uninstalls by the documented steps',
+  async () => {
+    await install('kimo:2', '--output=overlay', '--component=host-network-router');
+    const overlay = join(folders.dir, 'overlay');
+    expect(readFileSync(join(overlay, 'kustomization.yaml'), 'utf8')).toContain('KIMO_ALLOWED_EXCEPTIONS=docker');
+    const manifests = await kubectl(['kustomize', overlay]);
+    expect(manifests).toContain('gateway-from-any-source');
+    expect(manifests).not.toContain(await admin.token);
 
-  await kubectl(['-n', 'kimo', 'delete', 'challengetemplates,challengeinstances', '--all', '--timeout=120s']);
-  await kubectl(['delete', '-k', overlay, '--ignore-not-found', '--timeout=170s']);
-  expect(await kimoObjects()).toEqual([]);
-});
+    await kubectl(['-n', 'kimo', 'delete', 'challengetemplates,challengeinstances', '--all', '--timeout=120s']);
+    await kubectl(['delete', '-k', overlay, '--ignore-not-found', '--timeout=170s']);
+    expect(await kimoObjects()).toEqual([]);
+  },
+  START_TIMEOUT_MS,
+);
