@@ -23,7 +23,7 @@ const run = <T>(line: string, more: Settings = {}) => kimo<T>(line, { ...setting
 
 // Together these fill several pages, and pass the 1,000 items of the admin lists.
 const OLD_EVENTS = 1_100;
-// One instance's events are delivered one at a time, so the old events belong to many.
+// One instance's events are delivered one at a time, so the old events are spread over many instances.
 const OLD_INSTANCES = 44;
 const CAPTURED = Buffer.from([0, 255, 254, 10, 128]);
 const FORMULA = '=HYPERLINK("http://example.test";"x")';

@@ -205,7 +205,7 @@ describe('NetworkPolicy', () => {
   it('covers a pod from its first moment to its last, though it outlives its object and has a used address', async () => {
     const address = await kubectl.waitForPodIp('control');
     const flows = (): Promise<string> => cluster.runOnNode(['conntrack', '--dump', '--orig-src', address]);
-    // Conntrack forgets a connection 10 s after a reset, so this one reads the banner and closes in order.
+    // Conntrack forgets a connection 10 s after a reset, so this connection reads the banner and closes normally.
     await kubectl.sh('control', `nc -w 5 ${outside.address} 80`);
     expect(await flows()).toContain(outside.address);
     const before = seenFrom(address);

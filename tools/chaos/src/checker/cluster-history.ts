@@ -26,7 +26,7 @@ function* teamViolations(objects: readonly ObjectChange[], team: string, rules: 
 
 /**
  * The UIDs of pods that appeared after their instance's last Deployment had gone. Kubernetes' ReplicaSet controller
- * creates such pods while its cache is behind after an outage, and no client can prevent that.
+ * creates such pods while its cache is behind after an outage of the API server.
  */
 function podsOfDeletedDeployments(changes: readonly ObjectChange[]): Set<string> {
   const lastDeploymentChange = new Map<string | undefined, ObjectChange>();
