@@ -2,6 +2,7 @@ import { Ctx, Payload } from '@nestjs/microservices';
 import { BusController, type BusRequest, OnBusRequest, type RequestContext } from '@kimo/bus';
 import { Refusal } from '@kimo/contracts';
 import { challengeSetProblems, type KubeObject } from '@kimo/crd';
+import { isRound } from '@kimo/domain';
 import { isStaleWriteError, type MergePatch, type ResourceType, SETS, TEMPLATES } from '@kimo/kube';
 import { resourceName } from '@kimo/schema';
 import { InformerFactory, Logger } from '@kimo/service';
@@ -32,7 +33,12 @@ export class AdminEditsController {
     @Payload() { set, endAt }: BusRequest<'kimo.lifecycle-controller.move-round-end'>,
     @Ctx() { requestId }: RequestContext,
   ): Promise<null> {
-    await this.patch(SETS, set, ({ spec }) => {
+    await this.patch(SETS, set, ({ metadata, spec }) => {
+      if (!isRound({ metadata }))
+        throw new Refusal(
+          'invalid_request',
+          `${set} is not a round. Moving its end would open the challenges it hides.`,
+        );
       if (challengeSetProblems({ ...spec, schedule: { ...spec.schedule, endAt } }).length > 0)
         throw new Refusal('invalid_request', `endAt must be after the round's start, ${spec.schedule?.startAt}.`);
       return { spec: { schedule: { endAt } } };

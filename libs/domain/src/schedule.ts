@@ -5,6 +5,19 @@ import { SPEC_DEFAULTS } from './revision-spec';
 /** A round that opens this soon counts as open for live instances, because another machine's clock may be ahead. */
 export const CLOCK_SKEW_MS = 5_000;
 
+/** A template that is in no set is open, so `kimo deploy` lists hidden challenges in this set, which has ended. */
+export const HIDDEN_SET_NAME = 'kimo-hidden';
+/**
+ * This set, which has ended too, lists the templates that their last round dropped and that were not deployed since.
+ * Unlike a hidden challenge, such a template may be listed by a round again, and then opens with that round.
+ */
+export const UNLISTED_SET_NAME = 'kimo-unlisted';
+
+/** False for the two sets that only keep templates closed. */
+export function isRound({ metadata }: { readonly metadata: { readonly name: string } }): boolean {
+  return metadata.name !== HIDDEN_SET_NAME && metadata.name !== UNLISTED_SET_NAME;
+}
+
 function scheduleTimesOf({ spec }: ChallengeSet): { warmupStart: number; start: number; end: number } {
   const { startAt, endAt } = spec.schedule ?? {};
   const start = startAt ? Date.parse(startAt) : -Infinity;

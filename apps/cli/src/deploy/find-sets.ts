@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { SET_KIND } from '@kimo/crd';
+import { HIDDEN_SET_NAME, UNLISTED_SET_NAME } from '@kimo/domain';
 import { formatPath } from '@kimo/schema';
 import { CliError } from '../command-line/cli-error';
 import { manifestProblems } from '../validate/manifest-problems';
@@ -10,7 +11,6 @@ import { parseYaml } from '../yaml/parse';
 import { readTextFile } from '../yaml/text-file';
 import { isOutputFolder } from './folder-target';
 import type { Manifest } from './manifests';
-import { HIDDEN_SET_NAME, UNLISTED_SET_NAME } from './rounds';
 import { sourceOfFolder, withSource } from './source-annotation';
 
 function manifestFiles(folder: string): string[] {

@@ -1,7 +1,7 @@
+import { UNLISTED_SET_NAME } from '@kimo/domain';
 import { displayPath } from '../command-line/display-path';
 import { formatCount, formatTable, printMessage, printResult } from '../command-line/output';
 import type { ApplyResult } from './deploy-target';
-import { UNLISTED_SET_NAME } from './rounds';
 
 export interface ChallengeReport {
   /** Null if the folder could not be imported, or has nothing to host. */

@@ -1,9 +1,9 @@
 import type { ChallengeSet } from '@kimo/crd';
-import { templateAvailability } from '@kimo/domain';
+import { HIDDEN_SET_NAME, templateAvailability } from '@kimo/domain';
 import type { DeployTarget } from './deploy-target';
 import type { Manifest } from './manifests';
 import { RoundApplier } from './round-applier';
-import { endedSetManifest, HIDDEN_SET_NAME } from './rounds';
+import { endedSetManifest } from './rounds';
 
 function aSet(name: string, challenges: string[], startAt?: string): Manifest {
   return { apiVersion: 'v1', kind: 'ChallengeSet', metadata: { name }, spec: { challenges, schedule: { startAt } } };

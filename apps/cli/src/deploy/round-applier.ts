@@ -1,14 +1,13 @@
 import { SET_KIND } from '@kimo/crd';
+import { HIDDEN_SET_NAME, UNLISTED_SET_NAME } from '@kimo/domain';
 import { CliError } from '../command-line/cli-error';
 import type { ApplyResult, DeployTarget } from './deploy-target';
 import type { Manifest } from './manifests';
 import {
   challengesOfSet,
   endedSetManifest,
-  HIDDEN_SET_NAME,
   roundNamesWithChallenge,
   roundsAfterApply,
-  UNLISTED_SET_NAME,
   withoutHiddenChallenges,
 } from './rounds';
 

@@ -3,7 +3,7 @@ import { isTemplateInScope, type Principal } from '@kimo/backend';
 import { TemplateCache } from '@kimo/caches';
 import { type ChallengeSetView, Refusal } from '@kimo/contracts';
 import type { ChallengeTemplate } from '@kimo/crd';
-import { challengeSetView } from '@kimo/domain';
+import { challengeSetView, isRound } from '@kimo/domain';
 import { Clock } from '@kimo/service';
 
 /** Looks up templates and sets for a caller. Admins see every template, and players see only the open ones. */
@@ -38,11 +38,12 @@ export class TemplatesService {
       .sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
   }
 
-  /** Lists every set by its start time, each with the templates that the caller may see. */
+  /** Lists every round by its start time, each with the templates that the caller may see. */
   listSets(caller: Principal): ChallengeSetView[] {
     const startTime = ({ startAt }: ChallengeSetView): number => (startAt ? Date.parse(startAt) : 0);
     return this.cache.sets
       .list()
+      .filter(isRound)
       .map((set) => ({
         ...challengeSetView(set, (name) => this.isVisible(caller, name), this.clock.now()),
         ...(caller.admin && { missingChallenges: set.spec.challenges.filter((name) => !this.find(name)) }),
