@@ -98,6 +98,12 @@ spec:
           labels: { severity: warning }
           annotations:
             summary: 'Since {{ $value | humanizeTimestamp }}, {{ $labels.cause }}.'
+        - alert: KimoCtfdTokenFailing
+          expr: max by (cause) (kimo_health_issue_since_seconds{code="ctfd_token_failing"}) > 0
+          for: 1m
+          labels: { severity: warning }
+          annotations:
+            summary: 'Since {{ $value | humanizeTimestamp }}, {{ $labels.cause }}.'
         - alert: KimoLogTailsDropped
           expr: sum(increase(kimo_log_tails_dropped_total[15m])) > 0
           labels: { severity: warning }

@@ -4,6 +4,7 @@ export const HEALTH_ISSUE_SEVERITY = {
   bus_disconnected: 'critical',
   adapter_unreachable: 'critical',
   sign_in_failing: 'critical',
+  ctfd_token_failing: 'warning',
   storage_unavailable: 'critical',
   storage_full: 'critical',
   storage_low: 'warning',

@@ -1,5 +1,6 @@
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { Forbidden, Unavailable } from '@kimo/backend';
+import { errorMessage } from '@kimo/primitives';
 import { Clock, Logger } from '@kimo/service';
 import { BackendAdapterConfig } from '../backend-adapter.config';
 import { PlatformApi } from '../backends/platform-api';
@@ -22,6 +23,8 @@ interface LaunchTerms {
 @Injectable()
 export class CtfdRules implements OnModuleInit, OnModuleDestroy {
   readonly admin?: CtfdAdminClient;
+  /** Set while CTFd serves its pages, but gives the admin token no usable answer. */
+  adminFailure?: { readonly since: number; readonly error: string };
   private readonly pages?: PlatformApi;
   private readonly stopping = new AbortController();
   private state: EventState = {};
@@ -87,11 +90,19 @@ export class CtfdRules implements OnModuleInit, OnModuleDestroy {
     const page = await pages.request('/login', { cookie: this.cookie }, AbortSignal.timeout(REFRESH_MS));
     if (page.status !== 200) throw pages.unexpectedResponse(page);
     this.cookie = page.cookie || this.cookie;
-    // A pause is forgotten if it cannot be read again, or a token that expires during a pause would make it last.
-    const isPaused = await this.admin?.isPaused().catch((error: unknown) => {
+    this.state = { ...parseEventTimes(page.text), isPaused: this.admin && (await this.readPause(this.admin)) };
+  }
+
+  /** A pause is forgotten if it cannot be read again, or a token that expires during a pause would make it last. */
+  private async readPause(admin: CtfdAdminClient): Promise<boolean> {
+    try {
+      const isPaused = await admin.isPaused();
+      this.adminFailure = undefined;
+      return isPaused;
+    } catch (error) {
       this.logger.warnThrottled('cannot read CTFd with KIMO_CTFD_ADMIN_TOKEN', error);
+      this.adminFailure = { since: this.adminFailure?.since ?? this.clock.now(), error: errorMessage(error) };
       return false;
-    });
-    this.state = { ...parseEventTimes(page.text), isPaused };
+    }
   }
 }

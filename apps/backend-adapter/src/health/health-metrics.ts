@@ -11,6 +11,7 @@ const ADAPTER_ISSUES: readonly HealthIssueCode[] = [
   'delivery_failing',
   'delivery_slow',
   'events_set_aside',
+  'ctfd_token_failing',
 ];
 
 const issueSince = new Gauge({

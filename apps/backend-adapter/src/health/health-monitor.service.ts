@@ -4,6 +4,7 @@ import { BusConnection, JetStreamProvisioner, KeyValueBuckets } from '@kimo/bus'
 import { type AdapterHealth, type HealthIssue, healthIssue } from '@kimo/contracts';
 import { errorMessage, isSameJson } from '@kimo/primitives';
 import { Clock, Logger } from '@kimo/service';
+import { CtfdTokenCheck } from './ctfd-token-check.service';
 import { DeliveryCheck } from './delivery-check.service';
 import { recordHealthMetrics } from './health-metrics';
 import { withEarliestTimes, sinceByCode } from './issue-times';
@@ -19,7 +20,7 @@ const SINCE_KEY = 'since';
 
 /**
  * Runs the health checks at an interval, so that requests to the public health route cause no work in JetStream. Every
- * check reads shared state, so all replicas come to the same result.
+ * check reads shared state or asks the platform, so all replicas come to the same result.
  */
 @Injectable()
 export class HealthMonitor implements OnModuleInit {
@@ -33,6 +34,7 @@ export class HealthMonitor implements OnModuleInit {
     private readonly storage: StorageCheck,
     private readonly outboxes: OutboxCheck,
     private readonly delivery: DeliveryCheck,
+    private readonly ctfdToken: CtfdTokenCheck,
     private readonly clock: Clock,
     private readonly logger: Logger,
   ) {}
@@ -64,7 +66,12 @@ export class HealthMonitor implements OnModuleInit {
     const storage = await this.storage.run();
     const [outboxes, delivery] = await Promise.all([this.outboxes.run(storage.issues), this.delivery.run()]);
     return {
-      issues: [...(await this.withSharedTimes(storage.issues)), ...outboxes.issues, ...delivery.issues],
+      issues: [
+        ...(await this.withSharedTimes(storage.issues)),
+        ...outboxes.issues,
+        ...delivery.issues,
+        ...this.ctfdToken.run(),
+      ],
       storage: storage.usage,
       backlog: { inLog: delivery.waiting, inOutboxes: outboxes.waiting },
     };

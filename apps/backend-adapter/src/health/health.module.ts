@@ -1,6 +1,8 @@
 import { Module } from '@nestjs/common';
 import { BusModule, JetStreamProvisionerModule } from '@kimo/bus';
 import { ChallengesModule } from '../challenges/challenges.module';
+import { CtfdRulesModule } from '../ctfd-rules/ctfd-rules.module';
+import { CtfdTokenCheck } from './ctfd-token-check.service';
 import { DeliveryCheck } from './delivery-check.service';
 import { HealthMonitor } from './health-monitor.service';
 import { HealthController } from './health.controller';
@@ -9,8 +11,8 @@ import { StorageCheck } from './storage-check.service';
 
 /** Finds out whether events are stored and delivered, for the gateway's health routes and for the metrics. */
 @Module({
-  imports: [BusModule, ChallengesModule, JetStreamProvisionerModule],
+  imports: [BusModule, ChallengesModule, CtfdRulesModule, JetStreamProvisionerModule],
   controllers: [HealthController],
-  providers: [DeliveryCheck, HealthMonitor, OutboxCheck, StorageCheck],
+  providers: [CtfdTokenCheck, DeliveryCheck, HealthMonitor, OutboxCheck, StorageCheck],
 })
 export class HealthModule {}

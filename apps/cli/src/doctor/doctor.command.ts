@@ -27,7 +27,7 @@ import { canaryChecks } from './canary-checks';
 import { type CheckResult, checkResult, type CheckStatus, resultFromProblems } from './check-result';
 import { checkControllers, checkCrds, checkDeployments, checkSets, checkTemplates } from './cluster-checks';
 import { checkGatewayHealth, checkSignIn, checkUndeliveredEvents } from './gateway-checks';
-import { checkStorageAndDelivery } from './health-issue-checks';
+import { checkAdapterIssues } from './health-issue-checks';
 import type { Install } from './install';
 import { checkNamespaces } from './namespace-check';
 import { checkQuotas } from './quota-check';
@@ -84,7 +84,7 @@ async function runGatewayChecks(report: DoctorReport, gatewayOptions: GatewayOpt
   for (const each of health) report.add(each);
   if (health.some(({ name, status }) => name === 'nats' && status === 'pass'))
     await report.run('storage', async () => {
-      for (const each of await checkStorageAndDelivery(gatewayOptions)) report.add(each);
+      for (const each of await checkAdapterIssues(gatewayOptions)) report.add(each);
       return undefined;
     });
   if (health.some(({ status }) => status !== 'pass')) return;

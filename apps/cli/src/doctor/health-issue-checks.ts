@@ -41,8 +41,8 @@ async function readReport({ url, adminToken }: GatewayOptions): Promise<Report> 
   return admin?.status === 200 ? (admin.body as Report) : createGatewayClient(url).request<Report>('GET', '/health');
 }
 
-/** Checks that events are stored, and that the platform takes them. */
-export async function checkStorageAndDelivery(options: GatewayOptions): Promise<CheckResult[]> {
+/** Checks that events are stored, that the platform takes them, and that CTFd accepts KIMO's token. */
+export async function checkAdapterIssues(options: GatewayOptions): Promise<CheckResult[]> {
   const report = await readReport(options);
   const { storage, backlog, issues = [] } = report;
   const has = (code: HealthIssueCode): boolean => issues.some((issue) => issue.code === code);
@@ -57,5 +57,6 @@ export async function checkStorageAndDelivery(options: GatewayOptions): Promise<
     has('storage_unavailable') && !backlog
       ? checkResult('delivery', 'skip', 'only JetStream can tell')
       : resultOf('delivery', report, DELIVERY_CODES, `no delivery is failing${waiting}`),
+    ...(has('ctfd_token_failing') ? [resultOf('ctfd-token', report, ['ctfd_token_failing'], '')] : []),
   ];
 }
