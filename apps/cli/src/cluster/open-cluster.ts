@@ -24,7 +24,7 @@ export function openCluster({ kubeconfig, context }: ClusterOptions): { client: 
     if (context && !config.getContextObject(context)) throw new Error(`it has no context named ${context}`);
     if (context) config.setCurrentContext(context);
     return {
-      client: new KubeClient(config, { userAgent: 'kimo-doctor' }),
+      client: new KubeClient(config, { userAgent: 'kimo-cli' }),
       server: config.getCurrentCluster()?.server ?? '',
     };
   } catch (error) {

@@ -4,6 +4,7 @@ import {
   type AsJson,
   CONFIG_MAPS,
   DEPLOYMENTS,
+  INGRESSES,
   isKubeError,
   type KubeClient,
   NAMESPACES,
@@ -17,8 +18,7 @@ import { namespacesOf } from '@kimo/stack';
 export const { namespace: CHALLENGE_NAMESPACE, systemNamespace: SYSTEM_NAMESPACE } = namespacesOf({});
 export const POD_SECURITY_LABEL = 'pod-security.kubernetes.io/enforce';
 
-/** A StorageClass or an IngressClass. */
-export interface ClassInfo {
+export interface StorageOrIngressClass {
   readonly name: string;
   readonly isDefault: boolean;
 }
@@ -30,6 +30,9 @@ export interface ExistingInstall {
   readonly replicas: Readonly<Record<string, number>>;
   readonly podSecurity?: string;
   readonly pullSecret?: string;
+  readonly ingress?: { readonly host?: string; readonly className?: string };
+  /** False after a first install that did not finish. */
+  readonly isServing: boolean;
   readonly nats?: {
     readonly replicas: number;
     readonly image?: string;
@@ -39,8 +42,8 @@ export interface ExistingInstall {
 
 export interface ClusterFacts {
   readonly version: string;
-  readonly storageClasses: readonly ClassInfo[];
-  readonly ingressClasses: readonly ClassInfo[];
+  readonly storageClasses: readonly StorageOrIngressClass[];
+  readonly ingressClasses: readonly StorageOrIngressClass[];
   /** The addresses and CIDRs of the pods, the Services, the nodes and the API server, as far as the cluster tells. */
   readonly addresses: readonly string[];
   /** In KIMO's own namespace. */
@@ -66,7 +69,7 @@ const ENDPOINT_SLICES: ResourceType<KubeObject & { endpoints?: { addresses: stri
   plural: 'endpointslices',
 };
 
-async function listClasses(client: KubeClient, resource: ResourceType<KubeObject>): Promise<ClassInfo[]> {
+async function listClasses(client: KubeClient, resource: ResourceType<KubeObject>): Promise<StorageOrIngressClass[]> {
   const annotation = `${resource.kind.toLowerCase()}.kubernetes.io/is-default-class`;
   return (await client.api(resource).list()).map(({ metadata: { name, annotations } }) => ({
     name,
@@ -95,11 +98,12 @@ async function listAddresses(client: KubeClient): Promise<string[]> {
 }
 
 async function readExistingInstall(client: KubeClient): Promise<ExistingInstall | undefined> {
-  const [settings, deployments, nats, namespace] = await Promise.all([
+  const [settings, deployments, nats, namespace, ingress] = await Promise.all([
     client.api(CONFIG_MAPS, SYSTEM_NAMESPACE).get('kimo-settings'),
     client.api(DEPLOYMENTS, SYSTEM_NAMESPACE).list({ labelSelector: 'app.kubernetes.io/part-of=kimo' }),
     client.api(STATEFUL_SETS, SYSTEM_NAMESPACE).get('nats'),
     client.api(NAMESPACES).get(CHALLENGE_NAMESPACE),
+    client.api(INGRESSES, SYSTEM_NAMESPACE).get('gateway'),
   ]);
   if (!settings && deployments.length === 0 && !nats) return undefined;
   return {
@@ -107,6 +111,10 @@ async function readExistingInstall(client: KubeClient): Promise<ExistingInstall 
     replicas: Object.fromEntries(deployments.map(({ metadata, spec }) => [metadata.name, spec?.replicas ?? 1])),
     podSecurity: namespace?.metadata.labels?.[POD_SECURITY_LABEL],
     pullSecret: deployments[0]?.spec?.template.spec?.imagePullSecrets?.[0]?.name,
+    ingress: ingress?.spec && { host: ingress.spec.rules?.[0]?.host, className: ingress.spec.ingressClassName },
+    isServing: deployments.some(
+      ({ metadata, status }) => metadata.name === 'gateway' && Boolean(status?.readyReplicas),
+    ),
     nats: nats?.spec && {
       replicas: nats.spec.replicas ?? 1,
       image: nats.spec.template.spec?.containers[0]?.image,

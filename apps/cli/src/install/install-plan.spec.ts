@@ -45,6 +45,8 @@ describe('an upgrade', () => {
     settings: { KIMO_BACKEND: 'ctfd', KIMO_LOG_LEVEL: 'debug', KIMO_CLUSTER_CIDRS: '198.51.100.0/24' },
     replicas: { gateway: 5 },
     podSecurity: 'baseline',
+    ingress: { host: 'play.example', className: 'nginx' },
+    isServing: true,
     nats: { replicas: 1, image: 'mirror.example/nats:2', volumeClaims },
   };
   const cluster = aCluster({ existing, addresses: ['203.0.113.7'] });
@@ -53,6 +55,7 @@ describe('an upgrade', () => {
     const plan = planInstall({ ...CHOICES, set: { KIMO_LOG_LEVEL: '' } }, cluster);
     expect(plan).toEqual({
       image: CHOICES.image,
+      base: 'base',
       settings: {
         KIMO_BACKEND: 'ctfd',
         KIMO_DOMAIN: 'ctf.example',
@@ -68,6 +71,23 @@ describe('an upgrade', () => {
       components: ['kimo-manifests/k8s/components/single-image'],
       replicas: [{ name: 'gateway', count: 5 }],
     });
+  });
+
+  it("changes only the named part of the gateway's Ingress", () => {
+    const ingressWith = (more: Partial<InstallChoices>): unknown =>
+      planInstall({ ...CHOICES, ...more }, cluster).ingress;
+    expect(ingressWith({ ingressClass: 'traefik' })).toEqual({ host: 'play.example', className: 'traefik' });
+    expect(ingressWith({ gatewayHost: 'new.example' })).toEqual({ host: 'new.example', className: 'nginx' });
+  });
+
+  it.each([
+    [{}, 'base'],
+    [{ KIMO_NATS_REPLICAS: '1' }, 'base'],
+    [{ KIMO_NATS_REPLICAS: '1', KIMO_REQUIRE_SET: 'false' }, 'overlays/production'],
+  ])("with the user's own NATS and the settings %j, builds on %s", (more, base) => {
+    const settings = { KIMO_NATS_URL: 'nats://own:4222', ...more };
+    const plan = planInstall(CHOICES, aCluster({ existing: { settings, replicas: {}, isServing: true } }));
+    expect(kustomizationOf(plan)).toHaveProperty('resources', [`kimo-manifests/k8s/${base}`]);
   });
 
   it('adds the components that it is asked for', () => {

@@ -1,13 +1,13 @@
 import { isProperSubnet, singleAddressCidr } from '@kimo/domain';
 import ipaddr from 'ipaddr.js';
 import { podSecurityFor } from '@kimo/stack';
-import type { ClassInfo, ClusterFacts, ExistingInstall } from './cluster-facts';
+import type { StorageOrIngressClass, ClusterFacts, ExistingInstall } from './cluster-facts';
 
 /** What the user asked for. */
 export interface InstallChoices {
   readonly image: string;
   readonly domain: string;
-  /** An empty value removes the setting. */
+  /** An empty value restores the setting's default. */
   readonly set?: Readonly<Record<string, string>>;
   readonly component?: readonly string[];
   readonly gatewayHost?: string;
@@ -20,6 +20,8 @@ export interface InstallChoices {
 /** Everything that the overlay is made from. */
 export interface InstallPlan {
   readonly image: string;
+  /** The folder under `k8s/` that the overlay builds on. */
+  readonly base: 'base' | 'overlays/production';
   readonly settings: Readonly<Record<string, string>>;
   /** The kustomize components that the user named. */
   readonly extraComponents: readonly string[];
@@ -34,6 +36,8 @@ export interface InstallPlan {
 
 const PRIVATE_RANGES = ['private', 'uniqueLocal', 'loopback', 'linkLocal'];
 const OFFICIAL_NATS_IMAGE = /^nats:/;
+// Every release of the production overlay has set these.
+const SETTINGS_OF_PRODUCTION = ['KIMO_REQUIRE_SET', 'KIMO_NATS_REPLICAS'];
 
 /** The public ones of these addresses and CIDRs that lie outside `listed`. Fences always close private ranges. */
 export function unlistedPublicCidrs(addresses: readonly string[], listed: readonly string[]): string[] {
@@ -48,7 +52,7 @@ export function clusterCidrsOf(settings: Readonly<Record<string, string>>): stri
 }
 
 /** The cluster's default class, or else its only class. */
-function chooseClass(classes: readonly ClassInfo[] = []): string | undefined {
+function chooseClass(classes: readonly StorageOrIngressClass[] = []): string | undefined {
   return (classes.find(({ isDefault }) => isDefault) ?? (classes.length === 1 ? classes[0] : undefined))?.name;
 }
 
@@ -67,9 +71,10 @@ function planSettings({ domain, set }: InstallChoices, facts: ClusterFacts | und
 }
 
 function planIngress(choices: InstallChoices, facts: ClusterFacts | undefined): InstallPlan['ingress'] {
-  const className = choices.ingressClass ?? chooseClass(facts?.ingressClasses);
+  const earlier = facts?.existing?.ingress;
+  const className = choices.ingressClass ?? earlier?.className ?? chooseClass(facts?.ingressClasses);
   const isWanted = choices.gatewayHost ?? choices.ingressClass ?? (!facts || (!facts.existing && className));
-  return isWanted ? { host: choices.gatewayHost ?? `kimo.${choices.domain}`, className } : undefined;
+  return isWanted ? { host: choices.gatewayHost ?? earlier?.host ?? `kimo.${choices.domain}`, className } : undefined;
 }
 
 function planNats(choices: InstallChoices, facts: ClusterFacts | undefined): InstallPlan['nats'] {
@@ -81,6 +86,18 @@ function planNats(choices: InstallChoices, facts: ClusterFacts | undefined): Ins
   return { ...running, image: choices.natsImage ?? ownImage };
 }
 
+/**
+ * An install keeps its base. A single NATS server would lose its streams as a member of a cluster, and the production
+ * overlay's settings would close every template that is in no set.
+ */
+function chooseBase(existing: ExistingInstall | undefined): InstallPlan['base'] {
+  if (!existing) return 'overlays/production';
+  const isProduction = existing.nats
+    ? existing.nats.replicas !== 1
+    : SETTINGS_OF_PRODUCTION.every((name) => name in existing.settings);
+  return isProduction ? 'overlays/production' : 'base';
+}
+
 /** The user's choices come first, then what an existing install has, then what suits the cluster. */
 export function planInstall(choices: InstallChoices, facts: ClusterFacts | undefined): InstallPlan {
   const existing = facts?.existing;
@@ -88,6 +105,7 @@ export function planInstall(choices: InstallChoices, facts: ClusterFacts | undef
   const keepsExceptions = settings.KIMO_ALLOWED_EXCEPTIONS === existing?.settings.KIMO_ALLOWED_EXCEPTIONS;
   return {
     image: choices.image,
+    base: chooseBase(existing),
     settings,
     extraComponents: choices.component ?? [],
     podSecurity: (keepsExceptions && existing?.podSecurity) || podSecurityFor(settings.KIMO_ALLOWED_EXCEPTIONS),

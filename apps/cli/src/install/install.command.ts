@@ -117,7 +117,7 @@ async function installOn(client: KubeClient, server: string, options: Options): 
   await waitForRollout(client, options.timeout, signal);
   printResult(`KIMO runs ${plan.image}. The doctor checks it now.\n`);
   await runDoctorOn(client, kubectl, plan, options);
-  if (!facts.existing) printResult(['\nNext:', ...listNextSteps(plan, facts.secretNames)].join('\n- '));
+  if (!facts.existing?.isServing) printResult(['\nNext:', ...listNextSteps(plan, facts.secretNames)].join('\n- '));
 }
 
 async function install(options: Options): Promise<void> {
@@ -135,7 +135,7 @@ export function addInstallCommand(program: Command): void {
     .description('check a cluster, then install or upgrade KIMO on it, and run the doctor')
     .requiredOption('--image <image>', 'the image that holds every service', textParser(IMAGE_NAME))
     .requiredOption('--domain <domain>', 'the domain under which instances get host names', parseDomain)
-    .option('--set <name=value>', 'a setting; repeat for more; an empty value removes the setting', parseSetting)
+    .option('--set <name=value>', 'a setting; repeat for more; an empty value restores the default', parseSetting)
     .addOption(new Option('--component <name...>', 'more kustomize components').choices(EXTRA_COMPONENTS))
     .option('--gateway-host <host>', "the host name of the gateway's Ingress (default: kimo.<domain>)", parseDomain)
     .option('--ingress-class <name>', "the class of that Ingress (default: the cluster's)", textParser(resourceName))

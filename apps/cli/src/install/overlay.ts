@@ -68,7 +68,7 @@ function patchesOf({ image, settings, podSecurity, pullSecret, ingress, nats }: 
 }
 
 export function kustomizationOf(plan: InstallPlan): object {
-  const { settings, ingress, nats, replicas } = plan;
+  const { base, settings, ingress, nats, replicas } = plan;
   const components = [
     usesRouter(plan) && 'router',
     'single-image',
@@ -79,8 +79,7 @@ export function kustomizationOf(plan: InstallPlan): object {
   return {
     apiVersion: 'kustomize.config.k8s.io/v1beta1',
     kind: 'Kustomization',
-    // A single NATS server loses its streams if it becomes a member of a cluster, so such an install keeps its shape.
-    resources: [`${MANIFESTS_DIR}/k8s/${nats?.replicas === 1 ? 'base' : 'overlays/production'}`],
+    resources: [`${MANIFESTS_DIR}/k8s/${base}`],
     components: components.flatMap((name) => (name ? `${MANIFESTS_DIR}/k8s/components/${name}` : [])),
     configMapGenerator: [
       {

@@ -1,4 +1,4 @@
-import { type ClassInfo, type ClusterFacts, SYSTEM_NAMESPACE } from './cluster-facts';
+import { type StorageOrIngressClass, type ClusterFacts, SYSTEM_NAMESPACE } from './cluster-facts';
 import type { InstallChoices, InstallPlan } from './install-plan';
 
 type PlanRule = (plan: InstallPlan, facts: ClusterFacts, choices: InstallChoices) => string | false | undefined;
@@ -6,7 +6,8 @@ type PlanRule = (plan: InstallPlan, facts: ClusterFacts, choices: InstallChoices
 // The manifests use a preStop sleep and ValidatingAdmissionPolicies.
 const OLDEST_MINOR_VERSION = 30;
 
-const namesOf = (classes: readonly ClassInfo[]): string => classes.map(({ name }) => name).join(', ') || 'none';
+const namesOf = (classes: readonly StorageOrIngressClass[]): string =>
+  classes.map(({ name }) => name).join(', ') || 'none';
 
 const versionTooOld: PlanRule = (_plan, { version }) =>
   Number(/^v1\.(\d+)/.exec(version)?.[1]) < OLDEST_MINOR_VERSION &&
@@ -21,7 +22,7 @@ const storageClassMissing: PlanRule = ({ nats }, { storageClasses }) => {
 const storageClassImmutable: PlanRule = ({ nats }, _facts, { storageClass }) =>
   storageClass !== undefined &&
   nats?.volumeClaims?.some(({ spec }) => spec?.storageClassName !== storageClass) &&
-  'NATS already has its volumes, and Kubernetes cannot change their class. Leave out --storage-class.';
+  `NATS already has its volumes, and Kubernetes cannot change their class. Leave out --storage-class. If NATS has never run, remove it first: kubectl -n ${SYSTEM_NAMESPACE} delete statefulset,pvc -l app.kubernetes.io/name=nats`;
 
 const ingressClassMissing: PlanRule = ({ ingress }, { ingressClasses }) => {
   if (!ingress || ingressClasses.some(({ name }) => name === ingress.className)) return false;
