@@ -1,6 +1,6 @@
 import type { InstanceSpec } from '@kimo/crd';
 import { toTimestamp } from '@kimo/primitives';
-import { expiryOf, planExtension } from './lifetime';
+import { expiryOf, extendableFrom, planExtension } from './lifetime';
 
 const MINUTE = 60_000;
 const T0 = Date.parse('2030-01-01T10:00:00Z');
@@ -32,6 +32,16 @@ it('after 100 extensions, makes only those that gain much or reach maxLifetime',
   const oftenExtended = { extendCount: 100, extendedAt: toTimestamp(T0 + 14 * MINUTE) };
   expect([extend(1, { extendCount: 99 }), extend(1, { extendCount: 100 })]).toEqual([11, 'nothing']);
   expect([extend(3, { extendCount: 100 }), extend(15, oftenExtended)]).toEqual([13, 25]);
+});
+
+it.each<Partial<InstanceSpec>>([
+  { extendedAt: at(4) },
+  { extendedAt: at(4), extendCount: 100 },
+  { extendedAt: at(14), extendCount: 100 },
+  { extendCount: 100, notAfter: at(11) },
+])('says from when an extension adds time, for %j', (spec) => {
+  const minute = ((extendableFrom({ templateRef: 'web', ...spec }, status) ?? NaN) - T0) / MINUTE;
+  expect([extend(minute - 0.1, spec), extend(minute + 0.1, spec)]).toEqual(['nothing', expect.any(Number)]);
 });
 
 it('has nothing to extend before the start, or without a ttl', () => {

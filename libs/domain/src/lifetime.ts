@@ -70,6 +70,10 @@ function earliestLimit(spec: InstanceSpec, status: InstanceStatus, maxLifetime: 
   return limits.reduce((earliest, limit) => (limit.at < earliest.at ? limit : earliest));
 }
 
+function minimumGainOf({ extendCount = 0 }: InstanceSpec, ttl: number): number {
+  return extendCount >= MAX_SMALL_EXTENSIONS ? ttl / 4 : 0;
+}
+
 /**
  * With `unlimited`, which is for admins, the given ttl may pass maxLifetime or bring the expiry forward. The round's end
  * and notAfter can move, so they limit the expiry and not what is written.
@@ -98,13 +102,14 @@ export function planExtension(
   const limit = earliestLimit(spec, status, lifetime.limit);
   if (current >= limit.at) return { do: 'refuse', limit };
   const wanted = Math.min(now + (ttl ? durationMs(ttl) : lifetime.ttl), lifetime.limit);
-  const minimumGain = (spec.extendCount ?? 0) >= MAX_SMALL_EXTENSIONS && wanted < limit.at ? lifetime.ttl / 4 : 0;
+  const minimumGain = wanted < limit.at ? minimumGainOf(spec, lifetime.ttl) : 0;
   return wanted <= current + minimumGain ? { do: 'nothing', because: 'noGain' } : write(ttl ? wanted : undefined);
 }
 
 /** From when a player's extension would add time, or undefined if none ever will. */
 export function extendableFrom(spec: InstanceSpec, status: InstanceStatus): number | undefined {
   const lifetime = lifetimeOf(spec, status);
-  const current = expiryOf(spec, status);
-  return lifetime && current < earliestLimit(spec, status, lifetime.limit).at ? current - lifetime.ttl : undefined;
+  if (!lifetime) return undefined;
+  const [current, limit] = [expiryOf(spec, status), earliestLimit(spec, status, lifetime.limit).at];
+  return current < limit ? Math.min(current + minimumGainOf(spec, lifetime.ttl), limit) - lifetime.ttl : undefined;
 }
