@@ -177,13 +177,17 @@ it('says that a running instance has crashed, or is outdated', async () => {
   await waitForText(fragile, /Reset to get the new version/);
 });
 
-it('gives advice when a start is slow', async () => {
+it('gives advice when a start is slow, but not when the cluster refuses it', async () => {
   await kimo.template('sluggish', { container: { command: ['sleep', '600'] } });
+  await kimo.template('refused', { runtimeClassName: 'no-such-sandbox' });
   const page = await browser.open(kimo.as({ team: 'waiters' }));
+  await button(card(page, 'refused'), 'Start').click();
+  await waitForText(card(page, 'refused'), /Tell the organisers/);
   await button(card(page, 'sluggish'), 'Start').click();
   await waitForText(card(page, 'sluggish'), 'Starting');
   await page.evaluate('{ const { now } = Date; Date.now = () => now() + 20_000 }');
   await waitForText(card(page, 'sluggish'), /slower than usual/);
+  expect(await card(page, 'refused').innerText()).not.toContain('slower than usual');
 });
 
 it('can be used with the keyboard alone', async () => {

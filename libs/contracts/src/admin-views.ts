@@ -8,6 +8,9 @@ export interface AdminTemplateView extends TemplateView {
   message: string | null;
   revision: string | null;
   instanceCount: number;
+  /** The instances that are Pending, and so take none of `maxInstances` yet. */
+  pending: number;
+  /** Those of the pending instances that stand in a queue. */
   queued: number;
   maxInstances: number | null;
   poolSize: number;

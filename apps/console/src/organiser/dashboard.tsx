@@ -5,7 +5,7 @@ import { HealthNotices } from './health-notices';
 import { InstancesPage } from './instances/instances-page';
 import { ManageDialogProvider } from './instances/manage-dialog';
 import { OverviewPage } from './overview/overview-page';
-import { linkTo, useRoute } from './route';
+import { linkTo, useRoute } from '../layout/route';
 import { SharedFlagsPage } from './shared-flags-page';
 import { SupportPage } from './support-page';
 import { TemplatesPage } from './templates-page';

@@ -7,26 +7,23 @@ import { useSession } from '../session/session';
 import { formatCount } from '../ui/format';
 import { useUndeliveredEvents } from './admin-resources';
 
-// One event that is still refused must not hold up the others, but a platform that refuses all is not asked for each.
-const MAX_FAILURES_IN_A_ROW = 5;
-
 export async function resendEvent(client: GatewayClient, { id }: UndeliveredEvent): Promise<void> {
   await client.request('POST', `/admin/undelivered/${encodeURIComponent(id)}/resend`);
 }
 
-/** Sends one event at a time, oldest first, so that the platform gets each instance's events in order. */
+/**
+ * Sends one event at a time, oldest first, so that the platform gets each instance's events in order. Events that are
+ * still refused do not hold up the later ones.
+ */
 async function resendAll(client: GatewayClient, events: readonly UndeliveredEvent[]): Promise<string> {
   let accepted = 0;
-  let failuresInARow = 0;
   let lastProblem: Problem | undefined;
   for (const event of events.toSorted((a, b) => a.setAsideAt.localeCompare(b.setAsideAt))) {
     try {
       await resendEvent(client, event);
       accepted++;
-      failuresInARow = 0;
     } catch (error) {
       lastProblem = toProblem(error);
-      if (++failuresInARow === MAX_FAILURES_IN_A_ROW) break;
     }
   }
   const summary = `The platform accepted ${accepted} of ${formatCount(events.length, 'event')}.`;

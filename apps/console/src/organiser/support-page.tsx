@@ -5,7 +5,7 @@ import { EmptyState } from '../ui/notice';
 import { useTeams } from './admin-resources';
 import { InstanceTable } from './instances/instance-table';
 import { PageHeading } from './page-heading';
-import { linkTo, useRoute } from './route';
+import { linkTo, useRoute } from '../layout/route';
 import { SharedFlagsTable } from './shared-flags-table';
 import { TeamHistory } from './team-history';
 import { NameAndId, TeamLink } from './team-link';

@@ -12,12 +12,17 @@ import { StatusReason } from './status-reason';
 import { type Column, Table } from './table';
 import { NameAndId } from './team-link';
 
+function StartedBy({ preview, player, playerName }: InstanceEvent['data']): ReactNode {
+  if (preview) return <span className="badge plain">Preview</span>;
+  return player && <NameAndId id={player} name={playerName} />;
+}
+
 const COLUMNS: Column<InstanceEvent>[] = [
   { title: 'Time', cell: ({ time }) => <span className="muted figure">{formatDateTime(time)}</span> },
   { title: 'Event', cell: (event) => <EventBadge event={event} /> },
   { title: 'Challenge', cell: ({ data }) => data.template },
   { title: 'Instance', cell: ({ subject }) => <code>{subject}</code> },
-  { title: 'Started by', cell: ({ data }) => data.player && <NameAndId id={data.player} name={data.playerName} /> },
+  { title: 'Started by', cell: ({ data }) => <StartedBy {...data} /> },
   { title: 'Why', cell: ({ data }) => <StatusReason instance={data} /> },
 ];
 

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { linkTo } from './route';
+import { linkTo } from '../layout/route';
 
 interface Owner {
   readonly team: string | null;

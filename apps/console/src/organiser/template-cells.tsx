@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { AdminTemplateView } from '@kimo/contracts';
 import type { Tone } from '../ui/tone';
-import { linkTo } from './route';
+import { linkTo } from '../layout/route';
 
 interface Props {
   readonly template: AdminTemplateView;
@@ -26,14 +26,15 @@ export function ReadinessCell({ template: { ready, message, poolProblem } }: Pro
   );
 }
 
-export function CapacityCell({ template: { name, instanceCount, maxInstances, queued } }: Props): ReactNode {
-  const admitted = instanceCount - queued;
+export function CapacityCell({ template: { name, instanceCount, maxInstances, pending, queued } }: Props): ReactNode {
+  const admitted = instanceCount - pending;
   return (
     <>
       <a className="figure" href={linkTo('instances', { challenge: name })}>
         {maxInstances ? `${admitted} of ${maxInstances}` : `${admitted}, no cap`}
       </a>{' '}
-      {queued > 0 && <span className="badge warn">{queued} queued</span>}
+      {queued > 0 && <span className="badge warn">{queued} queued</span>}{' '}
+      {pending > queued && <span className="badge warn">{pending - queued} waiting</span>}
       {maxInstances && <Gauge value={admitted} max={maxInstances} tone={admitted >= maxInstances ? 'warn' : 'busy'} />}
     </>
   );

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import Markdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import { rehypeKeepIndentation } from './rehype-keep-indentation';
 
 function ExternalLink({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
   // The library empties a URL with an unsafe scheme, such as javascript:.
@@ -20,13 +21,14 @@ const COMPONENTS: Components = {
   h2: 'h4',
   h3: 'h4',
 };
-const PLUGINS = [remarkGfm];
+const REMARK_PLUGINS = [remarkGfm];
+const REHYPE_PLUGINS = [rehypeKeepIndentation];
 
 /** Renders an author's Markdown. HTML in it stays text. */
 export function Description({ markdown }: { markdown: string }): ReactNode {
   return (
     <div className="description">
-      <Markdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+      <Markdown remarkPlugins={REMARK_PLUGINS} rehypePlugins={REHYPE_PLUGINS} components={COMPONENTS}>
         {markdown}
       </Markdown>
     </div>

@@ -33,6 +33,8 @@ export function InstanceStatus({ instance }: { instance: InstanceView }): ReactN
   const advice = adviceFor(instance);
   // A running instance has a reason only for a while after its pod or its program was restarted.
   const wasRestarted = (phase === 'Running' || phase === 'Expiring') && reason !== null;
+  // Any other reason names an obstacle, and the message then says what to do.
+  const isProgressing = reason === null || reason === 'Reset';
   return (
     <>
       <div className="spread">
@@ -45,7 +47,7 @@ export function InstanceStatus({ instance }: { instance: InstanceView }): ReactN
       </div>
       {message && <p className="muted small">{message}</p>}
       {advice && <p className="small">{advice}</p>}
-      {phase === 'Creating' && <SlowStartAdvice />}
+      {phase === 'Creating' && isProgressing && <SlowStartAdvice />}
     </>
   );
 }

@@ -3,15 +3,17 @@ import type { TemplateView } from '@kimo/contracts';
 import type { ItemList } from '../api/gateway-client';
 import { useResource } from '../api/use-resource';
 import { AppLayout } from '../layout/app-layout';
+import { replaceUrlQuery, useRoute } from '../layout/route';
 import { useInstances } from '../store/hooks';
 import { ResourceLoader } from '../ui/notice';
 import { listCategories } from './board-sections';
 import { ChallengeBoard } from './challenge-board';
+import { EndedByClosing } from './ended-by-closing';
 import { EndedWhileAway } from './ended-while-away';
 import { ExpiryWarnings } from './expiry-warnings';
-import type { TitleOf } from './instance-selectors';
 import { RoundStatus } from './round-status';
 import { useQuota } from './use-quota';
+import { useTitles } from './use-titles';
 
 const REFRESH_MS = 15_000;
 
@@ -29,14 +31,18 @@ function QuotaUse(): ReactNode {
 export function PlayerPage(): ReactNode {
   const { connection } = useInstances();
   const templates = useResource<ItemList<TemplateView>>('/templates', REFRESH_MS);
-  const titleOf: TitleOf = ({ template }) =>
-    templates.data?.items.find(({ name }) => name === template)?.displayName ?? 'A challenge that has closed';
+  const titleOf = useTitles(templates.data?.items ?? []);
 
-  const [search, setSearch] = useState('');
-  const [chosenCategory, setChosenCategory] = useState<string>();
+  const { query } = useRoute();
+  const [chosen, setChosen] = useState({ search: query.get('search') ?? '', category: query.get('category') ?? '' });
+  const choose = (change: Partial<typeof chosen>): void => {
+    setChosen({ ...chosen, ...change });
+    replaceUrlQuery({ ...chosen, ...change });
+  };
+  const { search } = chosen;
   const categories = listCategories(templates.data?.items ?? []);
   // The chosen category disappears when its round closes.
-  const category = categories.find((name) => name === chosenCategory);
+  const category = categories.find((name) => name === chosen.category);
 
   return (
     <AppLayout alerts={templates.data && <ExpiryWarnings titleOf={titleOf} />}>
@@ -50,11 +56,12 @@ export function PlayerPage(): ReactNode {
           aria-label="Search challenges"
           placeholder="Search challenges"
           value={search}
-          onChange={({ target }) => setSearch(target.value)}
+          onChange={({ target }) => choose({ search: target.value })}
         />
       </div>
       <div className="stack">
         {templates.data && <EndedWhileAway titleOf={titleOf} />}
+        {templates.data && <EndedByClosing openTemplates={templates.data.items} titleOf={titleOf} />}
         <RoundStatus onRoundOpenOrClose={templates.refresh} />
         {categories.length > 1 && (
           <div className="row" role="group" aria-label="Categories">
@@ -63,7 +70,7 @@ export function PlayerPage(): ReactNode {
                 key={name ?? ''}
                 className="chip"
                 aria-pressed={name === category}
-                onClick={() => setChosenCategory(name)}
+                onClick={() => choose({ category: name ?? '' })}
               >
                 {name ?? 'All'}
               </button>

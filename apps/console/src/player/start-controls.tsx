@@ -1,4 +1,5 @@
-import { type ReactNode, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from 'react';
+import { useSWRConfig } from 'swr';
 import type { TemplateView } from '@kimo/contracts';
 import { useAsyncAction } from '../api/use-async-action';
 import { type PowProgress, startInstance } from '../instance/start-instance';
@@ -28,6 +29,14 @@ export function StartControls({ template, titleOf }: Props): ReactNode {
   const powAbort = useRef<AbortController>(undefined);
   // Unmounting cancels the proof of work. That also happens when a teammate starts the same challenge first.
   useEffect(() => () => powAbort.current?.abort(), []);
+
+  // The card's note takes over from a refusal for a pause, because the note also goes when the pause ends.
+  const { mutate } = useSWRConfig();
+  const isRefusedForPause = action.problem?.code === 'template_paused';
+  const replaceRefusal = useEffectEvent(() => (template.paused ? action.clear() : void mutate('/templates')));
+  useEffect(() => {
+    if (isRefusedForPause) replaceRefusal();
+  }, [isRefusedForPause, template.paused]);
 
   const start = async (): Promise<undefined> => {
     powAbort.current = new AbortController();

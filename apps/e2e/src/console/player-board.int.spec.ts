@@ -1,4 +1,5 @@
 import type { Locator, Page } from 'playwright-core';
+import type { TemplateView } from '@kimo/contracts';
 import { eventually, until, useKimo } from '@kimo/testing';
 import { button, MARKUP, PHONE, usabilityFaults, useBrowser, waitForText } from './browser';
 
@@ -9,6 +10,7 @@ const CATEGORIES = ['web', 'pwn', 'crypto', 'misc'];
 const DESCRIPTION = [
   'Read [the source](https://files.example/shop.zip) or https://ctf.example/rules.',
   '```\nif admin:\n    print(flag)\n```',
+  'With no fence:\nwhile *true*:\n    retry()',
   `[click](javascript:alert(1)) ![map](https://files.example/map.png) ${MARKUP}`,
   '<script>alert(1)</script>',
 ].join('\n\n');
@@ -46,6 +48,11 @@ it('fits 40 challenges on a few screens of a phone, with running instances first
   });
   await button(page, 'pwn').click();
   await eventually(async () => expect(await page.getByRole('article').count()).toBe(9));
+  await page.getByRole('searchbox').fill('task-3');
+  await until(() => page.url().includes('search=task-3'));
+  await page.reload();
+  await card(page, 'task-33').waitFor();
+  expect(await page.getByRole('article').count()).toBe(1);
 });
 
 it('renders Markdown with links and indentation, and runs nothing in it', async () => {
@@ -58,6 +65,7 @@ it('renders Markdown with links and indentation, and runs nothing in it', async 
     'https://files.example/map.png',
   ]);
   expect(await shop.locator('pre').innerText()).toContain('\n    print(flag)');
+  expect(await shop.innerText()).toContain('With no fence:\nwhile true:\n    retry()');
   expect(await shop.innerText()).toContain(`${MARKUP}\n`);
   expect(await shop.locator('img, script, b').count()).toBe(0);
 });
@@ -110,14 +118,52 @@ it("counts down to the round's end, offers no extension past it, and says that t
   await card(page, 'Timed').waitFor({ state: 'detached' });
 });
 
-it('signs out every tab', async () => {
+it('says that an instance has ended when its challenge is removed, and its card with it', async () => {
+  await kimo.template('doomed', { displayName: 'Doomed' });
+  const player = kimo.as({ team: 'bereft' });
+  await player.start('doomed');
+  const page = await browser.open(player);
+  await waitForText(card(page, 'Doomed'), 'Running');
+  await kimo.kubectl(['delete', 'challengetemplate/doomed']);
+  await waitForText(page, /Doomed is no longer open, so its instance has ended/);
+  await button(page, 'Dismiss').click();
+  await page.getByText('no longer open').waitFor({ state: 'detached' });
+});
+
+it('drops the refusal for a pause once the challenge is resumed', async () => {
+  const player = kimo.as({ team: 'early' });
+  const page = await browser.open(player);
+  const task = card(page, 'task-0');
+  await task.waitFor();
+  // The page keeps the list in which the challenge is not paused, until the player has pressed Start.
+  const unpaused = (await player.get('/templates')).body;
+  let hasPressedStart = false;
+  page.on('request', (request) => (hasPressedStart ||= request.method() === 'POST'));
+  await page.route('**/templates', (route) => (hasPressedStart ? route.continue() : route.fulfill({ json: unpaused })));
+  await kimo.admin.put('/admin/templates/task-0/paused', { paused: true });
+  await until(async () => (await player.get<TemplateView>('/templates/task-0')).body.paused);
+  await button(task, 'Start').click();
+  await button(task, 'Paused').waitFor();
+  await kimo.admin.put('/admin/templates/task-0/paused', { paused: false });
+  await button(task, 'Start').waitFor();
+  expect(await task.getByRole('alert').count()).toBe(0);
+});
+
+it('signs out every tab, also one that shows another page at the time', async () => {
   const page = await browser.open(kimo.as({ team: 'leavers' }));
   await card(page, 'Shop').waitFor();
   const other = await page.context().newPage();
   await other.goto(page.url());
   await card(other, 'Shop').waitFor();
+  const away = await page.context().newPage();
+  await away.goto(page.url());
+  await card(away, 'Shop').waitFor();
+  await away.goto('about:blank');
+
   await button(page, 'Sign out').click();
   await waitForText(other, 'Sign in to KIMO');
+  await away.goBack();
+  await waitForText(away, 'Sign in to KIMO');
   await other.reload();
   await waitForText(other, 'Sign in to KIMO');
 });

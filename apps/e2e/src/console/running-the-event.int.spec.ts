@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { packageRoot } from '@kimo/cluster';
 import type { Locator, Page } from 'playwright-core';
-import type { InstanceView } from '@kimo/contracts';
-import { eventually, until, useKimo } from '@kimo/testing';
+import type { InstanceView, TeamView } from '@kimo/contracts';
+import { EventPublisher, eventually, until, useKimo } from '@kimo/testing';
 import { button, PHONE, usabilityFaults, useBrowser, waitForText } from './browser';
 
 const kimo = useKimo();
@@ -26,6 +26,7 @@ beforeAll(async () => {
   await Promise.all([kimo.template('web', { ttl: '3h' }), kimo.template('scarce', { maxInstances: 1 })]);
   const sets = {
     heats: { challenges: ['web', 'mistyped'], schedule: { startAt: inHours(-1), endAt: inHours(2) } },
+    'kimo-hidden': { challenges: ['secret'], schedule: { endAt: '2000-01-01T00:00:00Z' } },
     someday: { challenges: ['web'], schedule: { startAt: '2099-06-01T00:00:00Z' } },
   };
   for (const [name, spec] of Object.entries(sets)) await kimo.sets.create({ metadata: { name }, spec });
@@ -45,6 +46,11 @@ it('counts queued instances apart from those within the capacity, and lets a pre
   const event = await until(() => kimo.webhook.events.find(({ subject }) => subject === name));
   expect(event.data.preview).toBe(true);
   await kimo.admin.delete(`/instances/${name}`);
+
+  const { body } = await kimo.admin.get<{ items: TeamView[] }>('/admin/teams');
+  expect(body.items.map(({ team }) => team).sort()).toEqual(['red', 'red-2', 'twin', 'waiter']);
+  await page.goto(page.url().replace('challenges', `support?team=${encodeURIComponent(event.data.team ?? '')}`));
+  await waitForText(page.getByRole('table', { name: 'History' }), 'Preview');
 });
 
 it('keeps filters through Back and a reload, trims them, and matches a team exactly', async () => {
@@ -92,6 +98,14 @@ it('names a missing challenge, and keeps the timeline readable beside a round in
   expect(span?.width).toBeGreaterThan((track?.width ?? Infinity) / 2);
 });
 
+it('shows no round for the set that hides challenges, and refuses to move its end', async () => {
+  const page = await open('overview');
+  await round(page, 'heats').waitFor();
+  expect(await round(page, 'kimo-hidden').count()).toBe(0);
+  const reply = await kimo.admin.put('/admin/sets/kimo-hidden/end', { endAt: inHours(1) });
+  expect(reply).toMatchObject({ status: 400, body: { detail: expect.stringContaining('is not a round') } });
+});
+
 it('pauses and resumes a challenge', async () => {
   const page = await open('challenges');
   const start = async (): Promise<number> =>
@@ -116,6 +130,46 @@ it("moves a round's end in the organiser's time zone, and the expiry follows", a
   await waitForText(round(page, 'heats'), /^closes in 5\d:/);
   const { body } = await kimo.admin.get<InstanceView>(`/instances/${red.name}`);
   expect(Date.parse(body.expiresAt ?? '')).toBe(endAt);
+});
+
+it('does not count instances that wait for a broken template as within its capacity', async () => {
+  const flagless = { maxInstances: 1, flagSecretRef: { name: 'absent' }, container: { flag: { env: 'FLAG' } } };
+  await kimo.template('unready', flagless, { wait: false });
+  for (const team of ['a', 'b', 'c'])
+    await until(async () => (await kimo.as({ team }).post('/instances', { template: 'unready' })).status < 300);
+  const page = await open('challenges');
+  await waitForText(row(page, 'unready'), '3 waiting');
+  await waitForText(row(page, 'unready'), '0 of 1');
+});
+
+it("does not take the id of a team with no instance for another team's name", async () => {
+  const gone = kimo.as({ team: '17' });
+  const { name } = await gone.start('web');
+  await gone.delete(`/instances/${name}`);
+  await until(async () => !(await kimo.instances.get(name)));
+  await kimo.as({ team: 'mimic', teamName: '17' }).start('web');
+  await waitForText(await open('instances?team=17'), 'No instance matches.');
+});
+
+it('resends the later events although the platform still refuses the six oldest', async () => {
+  const isPlanted = ({ subject }: { subject: string }): boolean => /^(refused|wanted)-/.test(subject);
+  const undeliveredCount = async (): Promise<number> =>
+    (await kimo.admin.get<{ items: unknown[] }>('/admin/undelivered')).body.items.length;
+  const publisher = new EventPublisher(kimo.stack);
+  kimo.webhook.fail(422, isPlanted);
+  try {
+    for (let index = 0; index < 6; index++) await publisher.publish(`refused-${index}`, { count: 1 });
+    await until(async () => (await undeliveredCount()) === 6);
+    await publisher.publish('wanted-0', { count: 1 });
+    await until(async () => (await undeliveredCount()) === 7);
+  } finally {
+    await publisher.close();
+  }
+  kimo.webhook.fail(422, ({ subject }) => subject.startsWith('refused-'));
+  const page = await open('undelivered');
+  const banner = page.getByRole('region', { name: 'Health' });
+  await button(banner, 'Resend all').click();
+  await waitForText(banner, /^The platform accepted 1 of 7 events/);
 });
 
 it('refuses both edits to players, for a missing object, and for an end before the start', async () => {

@@ -77,7 +77,7 @@ describe('players', () => {
   let bot: InstanceView;
 
   beforeAll(async () => {
-    await ensurePrograms(['curl', 'ncat', 'nc.openbsd']);
+    await ensurePrograms(['curl', 'ncat', 'nc.openbsd', 'tshark']);
     const sshContainer = await sshServer(kimo.cluster, kimo.stack.dir, LOGIN);
     const sshPorts = [{ name: 'ssh', containerPort: 2222, expose: true, direct: true }];
     [many, ssh, bot] = await Promise.all([
@@ -298,6 +298,24 @@ describe('players', () => {
       const socket = open(endpoint);
       socket.write(`${endpoint.ticket}\n`);
       await waitForText(page, 'Running').finally(() => socket.destroy());
+    });
+
+    it("have their connections and traffic on their team's page, also after the instance has ended", async () => {
+      const watched = await start('watched', { ...onNode(FIRST), container: MANY_PORTS, capture: {} });
+      const endpoint = endpointOf(watched, 'echo-tcp');
+      expect(await text(open(endpoint).end(`${endpoint.ticket}\nan exploit`))).toContain('an exploit');
+      await kimo.admin.delete(`/instances/${watched.name}`);
+      await until(async () => !(await kimo.instances.get(watched.name)));
+
+      const page = await browser.open(kimo.admin);
+      await page.getByRole('navigation').getByRole('link', { name: 'Support' }).click();
+      await page.getByLabel('Team', { exact: true }).fill('watched');
+      await button(page, 'Look up').click();
+      await button(page, 'Show').first().click();
+      await waitForText(page.getByRole('table', { name: 'Connections' }), 'echo-tcp');
+      const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Download capture').click()]);
+      const stream = await client('tshark', ['-n', '-r', await download.path(), '-q', '-z', 'follow,tcp,ascii,0']);
+      expect(stream.match(/an exploit/g)).toHaveLength(2);
     });
   });
 });

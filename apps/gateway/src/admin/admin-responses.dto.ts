@@ -24,6 +24,7 @@ export class AdminTemplateDto extends TemplateDto implements AdminTemplateView {
   @ApiProperty(nullable(STRING)) message!: string | null;
   @ApiProperty(nullable(STRING)) revision!: string | null;
   @ApiProperty(INTEGER) instanceCount!: number;
+  @ApiProperty(INTEGER) pending!: number;
   @ApiProperty(INTEGER) queued!: number;
   @ApiProperty(nullable(INTEGER)) maxInstances!: number | null;
   @ApiProperty(INTEGER) poolSize!: number;

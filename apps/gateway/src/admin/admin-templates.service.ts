@@ -38,6 +38,7 @@ export class AdminTemplatesService {
       message: status?.message || null,
       revision: status?.revision ?? null,
       instanceCount: owned.length,
+      pending: owned.filter((instance) => (instance.status?.phase ?? 'Pending') === 'Pending').length,
       queued: owned.filter(queueOf).length,
       maxInstances: spec.maxInstances || null,
       poolSize: spec.pool?.size ?? 0,

@@ -1,4 +1,4 @@
-import { type InstanceView, selectTeam } from '@kimo/contracts';
+import { type InstanceView, selectTeam, type TeamView } from '@kimo/contracts';
 import { needsReset } from '../../instance/phases';
 
 export interface InstanceFilter {
@@ -16,8 +16,14 @@ function isInState(instance: InstanceView, state: string): boolean {
 }
 
 /** The instances that match the filter and every word of its search, newest first. */
-export function filterInstances(instances: readonly InstanceView[], filter: InstanceFilter): InstanceView[] {
+export function filterInstances(
+  instances: readonly InstanceView[],
+  filter: InstanceFilter,
+  knownTeams: readonly TeamView[],
+): InstanceView[] {
   const { search, challenge, state } = filter;
+  // The id of a team that has no instance now must not match another team's name.
+  const teamIds = new Set(selectTeam([...knownTeams, ...instances], filter.team).map(({ team }) => team));
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
   const hasWords = (instance: InstanceView): boolean => {
     const { name, template, team, teamName, player, playerName, reason, endpoints } = instance;
@@ -25,7 +31,8 @@ export function filterInstances(instances: readonly InstanceView[], filter: Inst
     const text = [name, template, team, teamName, player, playerName, reason, ...addresses].join(' ').toLowerCase();
     return words.every((word) => text.includes(word));
   };
-  return (filter.team.trim() ? selectTeam(instances, filter.team) : instances)
+  return instances
+    .filter((instance) => !filter.team.trim() || teamIds.has(instance.team))
     .filter((instance) => !challenge || instance.template === challenge)
     .filter((instance) => !state || isInState(instance, state))
     .filter((instance) => words.length === 0 || hasWords(instance))

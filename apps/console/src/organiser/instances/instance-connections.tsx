@@ -5,7 +5,7 @@ import { useAsyncAction } from '../../api/use-async-action';
 import { useResource } from '../../api/use-resource';
 import { useSession } from '../../session/session';
 import { formatCount, formatDateTime } from '../../ui/format';
-import { ActionResult } from '../../ui/notice';
+import { ActionResult, Notice } from '../../ui/notice';
 import { REFRESH_MS } from '../admin-resources';
 import { type Column, Table } from '../table';
 
@@ -44,7 +44,8 @@ function DownloadCaptureButton({ name }: { name: string }): ReactNode {
 
 /** Shows nothing for an instance with no recorded connection, as in every exposure but the router. */
 export function InstanceConnections({ name }: { name: string }): ReactNode {
-  const { data } = useResource<ConnectionPage>(`/admin${instancePath(name)}/connections`, REFRESH_MS);
+  const { data, problem } = useResource<ConnectionPage>(`/admin${instancePath(name)}/connections`, REFRESH_MS);
+  if (problem && !data) return <Notice tone="bad">The connections cannot be read. {problem.message}</Notice>;
   if (!data?.items.length) return null;
   const { items, next, dropped, capturedBytes } = data;
   const notes = [

@@ -2,9 +2,9 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { PHASE_DISPLAY } from '../../instance/phases';
 import { useInstances } from '../../store/hooks';
 import { formatCount } from '../../ui/format';
-import { useAdminTemplates } from '../admin-resources';
+import { useAdminTemplates, useTeams } from '../admin-resources';
 import { PageHeading } from '../page-heading';
-import { saveQuery, useRoute } from '../route';
+import { replaceUrlQuery, useRoute } from '../../layout/route';
 import { filterInstances, type InstanceFilter } from './filter';
 import { InstanceTable } from './instance-table';
 import { ResetOutdated } from './reset-outdated';
@@ -19,13 +19,14 @@ export function InstancesPage(): ReactNode {
     challenge: query.get('challenge') ?? '',
     state: query.get('state') ?? '',
   });
-  const rows = useMemo(() => filterInstances(instances, filter), [instances, filter]);
+  const teams = useTeams().data?.items;
+  const rows = useMemo(() => filterInstances(instances, filter, teams ?? []), [instances, filter, teams]);
   const bindFilter = (key: keyof InstanceFilter): object => ({
     value: filter[key],
     onChange: ({ target }: { target: { value: string } }) => {
       const changed = { ...filter, [key]: target.value };
       setFilter(changed);
-      saveQuery(changed);
+      replaceUrlQuery(changed);
     },
   });
   const total = formatCount(instances.length, 'instance');

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from 'react';
 import { formatDateTime } from '../../ui/format';
-import { axisTop } from './scales';
+import { axisTop } from './axis-ranges';
 
 interface Series {
   readonly name: string;

@@ -7,7 +7,7 @@ import { Notice } from '../../ui/notice';
 import { useAdminTemplates } from '../admin-resources';
 import { ResetOutdated } from '../instances/reset-outdated';
 import { PageHeading } from '../page-heading';
-import { linkTo } from '../route';
+import { linkTo } from '../../layout/route';
 import { ActivityCharts } from './activity-charts';
 import { RoundsTimeline } from './rounds-timeline';
 

@@ -7,7 +7,7 @@ import { formatCount, formatCountdown, formatDateTime } from '../../ui/format';
 import { EmptyState, ResourceLoader } from '../../ui/notice';
 import { REFRESH_MS } from '../admin-resources';
 import { MoveEndButton } from './move-end-button';
-import { timelineSpan } from './scales';
+import { timelineSpan } from './axis-ranges';
 
 const opensAt = ({ startAt }: ChallengeSetView): number => (startAt ? Date.parse(startAt) : -Infinity);
 const closesAt = ({ endAt }: ChallengeSetView): number => (endAt ? Date.parse(endAt) : Infinity);

@@ -25,7 +25,7 @@ export function linkTo(page: string, query?: Record<string, string>): string {
 }
 
 /** Keeps a page's state in the URL for Back and reload, without a navigation. */
-export function saveQuery(query: Record<string, string>): void {
+export function replaceUrlQuery(query: Record<string, string>): void {
   const filled = Object.entries(query).filter(([, value]) => value !== '');
   history.replaceState(null, '', linkTo(route.page, filled.length > 0 ? Object.fromEntries(filled) : undefined));
 }

@@ -1,0 +1,31 @@
+import { type ReactNode, useState } from 'react';
+import type { TemplateView } from '@kimo/contracts';
+import { useInstances } from '../store/hooks';
+import { Notice } from '../ui/notice';
+import type { TitleOf } from './instance-selectors';
+
+interface Props {
+  readonly openTemplates: readonly TemplateView[];
+  readonly titleOf: TitleOf;
+}
+
+/** A card says why its instance ended, but the card goes when its challenge closes or is removed. */
+export function EndedByClosing({ openTemplates, titleOf }: Props): ReactNode {
+  const [dismissed, setDismissed] = useState<readonly string[]>([]);
+  const ended = [...useInstances().lastEndedByTemplate.values()]
+    .filter(({ reason }) => reason === 'RoundClosed' || reason === 'TemplateDeleted')
+    .filter(({ name, template }) => !dismissed.includes(name) && !openTemplates.some((open) => open.name === template));
+  if (ended.length === 0) return null;
+  return (
+    <Notice tone="plain">
+      <p>
+        {ended.map((instance) => (
+          <span key={instance.name}>
+            <strong>{titleOf(instance)}</strong> is no longer open, so its instance has ended.{' '}
+          </span>
+        ))}
+      </p>
+      <button onClick={() => setDismissed([...dismissed, ...ended.map(({ name }) => name)])}>Dismiss</button>
+    </Notice>
+  );
+}
