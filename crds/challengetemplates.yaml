@@ -72,7 +72,7 @@ spec:
                 description:
                   type: string
                   maxLength: 16384
-                  description: Plain text shown to players.
+                  description: Markdown shown to players.
                 category:
                   type: string
                   maxLength: 128

@@ -101,7 +101,7 @@ export class TemplateSpec {
   @Field(text(256), 'The name shown to players. Default: the name of the template.')
   displayName?: string;
 
-  @Field(text(16_384), 'Plain text shown to players.')
+  @Field(text(16_384), 'Markdown shown to players.')
   description?: string;
 
   @Field(text(128), 'Shown to players, such as web or pwn.')
