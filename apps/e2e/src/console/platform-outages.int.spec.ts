@@ -26,7 +26,7 @@ describe('with CTFd', () => {
     const banner = await openHealthBanner(kimo);
     const expired = { status: 401, body: { message: 'Your access token has expired' } };
     ctfd.fault = ({ path }) => (path.startsWith('/api/v1/configs/') ? expired : undefined);
-    await waitForText(banner, /CTFd does not accept KIMO's admin token.*KIMO_CTFD_ADMIN_TOKEN.*answered 401/);
+    await waitForText(banner, /KIMO cannot read CTFd with its admin token.*KIMO_CTFD_ADMIN_TOKEN.*answered 401/);
     const doctor = await runCli<DoctorReport>('doctor --no-canaries --json', settingsOf(kimo));
     expect(statusesOf(doctor.json)).toMatchObject({ 'ctfd-token': 'warn' });
     ctfd.fault = undefined;
@@ -44,12 +44,17 @@ describe('with CTFd', () => {
 
 describe("with a platform's JWKS", () => {
   const issuer = new FakeIssuer();
-  const kimo = useKimo({ prepare: async () => ({ KIMO_JWKS_URL: (await issuer.start()).url }) });
+  const kimo = useKimo({
+    prepare: async () => {
+      await issuer.start();
+      await issuer.stop();
+      return { KIMO_JWKS_URL: issuer.url };
+    },
+  });
   afterAll(() => issuer.stop());
 
-  it('the banner says that the keys cannot be fetched, until they can', async () => {
+  it('the banner says that nobody can sign in, until the keys have been fetched', async () => {
     const banner = await openHealthBanner(kimo);
-    await issuer.stop();
     await waitForText(banner, /the platform does not answer sign-ins/);
     await issuer.start();
     await banner.waitFor({ state: 'detached' });

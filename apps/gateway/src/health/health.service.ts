@@ -13,11 +13,6 @@ import { Clock, HealthChecks, SingleFlight } from '@kimo/service';
 import { Authenticator } from '../auth/authenticator.service';
 
 const ADAPTER_TIMEOUT_MS = 3_000;
-// The token looks like a JWT of an unknown key, so that the generic backend fetches the platform's keys to check it.
-const MADE_UP_JWT_HEADER = Buffer.from(JSON.stringify({ alg: 'RS256', kid: 'kimo-health-check' })).toString(
-  'base64url',
-);
-const MADE_UP_CREDENTIAL = `Bearer ${MADE_UP_JWT_HEADER}.e30.none`;
 
 /** The cause and the detail of each issue that the gateway sees for itself. */
 const GATEWAY_ISSUES = {
@@ -96,7 +91,7 @@ export class HealthService {
 
   /** A backend that refuses a made-up token is working. */
   private isBackendAnswering(): Promise<boolean> {
-    return this.authenticator.authenticate({ credential: MADE_UP_CREDENTIAL }).then(
+    return this.authenticator.authenticate({ credential: 'Bearer kimo-health-check' }).then(
       () => true,
       (error: unknown) => error instanceof Refusal && error.code !== 'backend_unavailable',
     );

@@ -48,9 +48,13 @@ export class GenericBackend implements Backend {
     const token = parseAuthorizationToken(credential);
     if (!token) throw new Unauthenticated('Send your token as "Authorization: Bearer <token>".');
     const options = { algorithms: this.algorithms, audience: 'kimo', requiredClaims: ['exp', 'sub'] };
-    const { payload, protectedHeader } = await jwtVerify(token, this.resolveKey, options).catch((error: unknown) => {
-      throw error instanceof Unavailable ? error : new Unauthenticated(describeJwtError(error));
-    });
+    const { payload, protectedHeader } = await jwtVerify(token, this.resolveKey, options).catch(
+      async (error: unknown) => {
+        // The gateway's health check sends a token that is no JWT, and has to learn that the platform's tokens would fail.
+        if (error instanceof errors.JWSInvalid) await this.jwks?.ensureKeys();
+        throw error instanceof Unavailable ? error : new Unauthenticated(describeJwtError(error));
+      },
+    );
     // One set of public keys may sign for many tenants. The secret is KIMO's alone, and `kimo token` names no issuer.
     if (this.issuer && protectedHeader.alg !== 'HS256' && payload.iss !== this.issuer)
       throw new Unauthenticated(describeBadClaim('iss', payload.iss === undefined));

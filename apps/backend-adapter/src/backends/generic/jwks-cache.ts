@@ -32,10 +32,8 @@ export class JwksCache {
 
   /** Throws Unavailable if the token's key is not known and the URL is down, because the key may be a new one. */
   readonly getKey: JWTVerifyGetKey = async (header, token) => {
-    if (this.fetchedAt === undefined) {
-      await this.fetch();
-      if (this.outage) throw this.outage;
-    } else if (this.clock.now() - this.fetchedAt >= MAX_AGE_MS) {
+    if (this.fetchedAt === undefined) await this.ensureKeys();
+    else if (this.clock.now() - this.fetchedAt >= MAX_AGE_MS) {
       const fetched = this.fetchUnlessCoolingDown();
       // A player does not wait for a URL that is known to be down.
       if (!this.outage) await fetched;
@@ -49,6 +47,13 @@ export class JwksCache {
       return this.keySet(header, token);
     }
   };
+
+  /** Throws Unavailable if the keys have never been fetched, and cannot be now. */
+  async ensureKeys(): Promise<void> {
+    if (this.fetchedAt !== undefined) return;
+    await this.fetch();
+    if (this.outage) throw this.outage;
+  }
 
   private fetchUnlessCoolingDown(): Promise<void> {
     const last = this.lastFetch;
