@@ -24,7 +24,7 @@ interface LaunchTerms {
 export class CtfdRules implements OnModuleInit, OnModuleDestroy {
   readonly admin?: CtfdAdminClient;
   /** Set while CTFd serves its pages, but gives the admin token no usable answer. */
-  adminFailure?: { readonly since: number; readonly error: string };
+  adminTokenFailure?: { readonly since: number; readonly error: string };
   private readonly pages?: PlatformApi;
   private readonly stopping = new AbortController();
   private state: EventState = {};
@@ -97,11 +97,11 @@ export class CtfdRules implements OnModuleInit, OnModuleDestroy {
   private async readPause(admin: CtfdAdminClient): Promise<boolean> {
     try {
       const isPaused = await admin.isPaused();
-      this.adminFailure = undefined;
+      this.adminTokenFailure = undefined;
       return isPaused;
     } catch (error) {
       this.logger.warnThrottled('cannot read CTFd with KIMO_CTFD_ADMIN_TOKEN', error);
-      this.adminFailure = { since: this.adminFailure?.since ?? this.clock.now(), error: errorMessage(error) };
+      this.adminTokenFailure = { since: this.adminTokenFailure?.since ?? this.clock.now(), error: errorMessage(error) };
       return false;
     }
   }

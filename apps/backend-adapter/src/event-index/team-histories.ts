@@ -46,8 +46,8 @@ interface Team {
   /** The chunks that hold events of this team, oldest first. */
   chunks: Chunk[];
   name?: string | null;
-  /** False while every event is of a preview, as for the admin's own id. */
-  hasPlayed?: boolean;
+  /** An id with previews alone, such as the admin's, is not listed as a team. */
+  hasNonPreviewEvent?: boolean;
 }
 
 // JSON has no raw tab or line break, so neither can appear inside a field.
@@ -64,7 +64,7 @@ export class TeamHistories {
     if (id === null) return;
     const team = this.teams.get(id) ?? { slot: this.teamsSeen++ % OPEN_CHUNKS, chunks: [] };
     team.name = event.data.teamName ?? team.name;
-    team.hasPlayed ||= !event.data.preview;
+    team.hasNonPreviewEvent ||= !event.data.preview;
     this.teams.set(id, team);
     const line = `${linePrefixOf(id)}${position}\t${JSON.stringify(event)}\n`;
     const chunk = this.chunkWithRoom(team.slot, Buffer.byteLength(line));
@@ -88,7 +88,9 @@ export class TeamHistories {
   }
 
   listTeams(): TeamView[] {
-    return [...this.teams].flatMap(([team, { name = null, hasPlayed }]) => (hasPlayed ? { team, teamName: name } : []));
+    return [...this.teams].flatMap(([team, { name = null, hasNonPreviewEvent }]) =>
+      hasNonPreviewEvent ? { team, teamName: name } : [],
+    );
   }
 
   forgetBefore(position: number): void {

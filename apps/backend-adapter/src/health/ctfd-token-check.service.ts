@@ -8,9 +8,9 @@ export class CtfdTokenCheck {
   constructor(private readonly rules: CtfdRules) {}
 
   run(): HealthIssue[] {
-    const failure = this.rules.adminFailure;
+    const failure = this.rules.adminTokenFailure;
     if (!failure) return [];
-    const detail = `KIMO cannot read CTFd's bans, pause and prerequisites. If the token has expired, put a new one in KIMO_CTFD_ADMIN_TOKEN. The error: ${failure.error}.`;
-    return [healthIssue('ctfd_token_failing', failure.since, "CTFd does not accept KIMO's admin token", detail)];
+    const detail = `KIMO does not learn of bans, a pause or prerequisites. If the token has expired, put a new one in KIMO_CTFD_ADMIN_TOKEN. The error: ${failure.error}.`;
+    return [healthIssue('ctfd_token_failing', failure.since, 'KIMO cannot read CTFd with its admin token', detail)];
   }
 }

@@ -31,8 +31,7 @@ export interface ExistingInstall {
   readonly podSecurity?: string;
   readonly pullSecret?: string;
   readonly ingress?: { readonly host?: string; readonly className?: string };
-  /** False after a first install that did not finish. */
-  readonly isServing: boolean;
+  readonly isGatewayReady: boolean;
   readonly nats?: {
     readonly replicas: number;
     readonly image?: string;
@@ -112,7 +111,7 @@ async function readExistingInstall(client: KubeClient): Promise<ExistingInstall 
     podSecurity: namespace?.metadata.labels?.[POD_SECURITY_LABEL],
     pullSecret: deployments[0]?.spec?.template.spec?.imagePullSecrets?.[0]?.name,
     ingress: ingress?.spec && { host: ingress.spec.rules?.[0]?.host, className: ingress.spec.ingressClassName },
-    isServing: deployments.some(
+    isGatewayReady: deployments.some(
       ({ metadata, status }) => metadata.name === 'gateway' && Boolean(status?.readyReplicas),
     ),
     nats: nats?.spec && {

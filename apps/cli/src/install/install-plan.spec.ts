@@ -46,7 +46,7 @@ describe('an upgrade', () => {
     replicas: { gateway: 5 },
     podSecurity: 'baseline',
     ingress: { host: 'play.example', className: 'nginx' },
-    isServing: true,
+    isGatewayReady: true,
     nats: { replicas: 1, image: 'mirror.example/nats:2', volumeClaims },
   };
   const cluster = aCluster({ existing, addresses: ['203.0.113.7'] });
@@ -86,7 +86,7 @@ describe('an upgrade', () => {
     [{ KIMO_NATS_REPLICAS: '1', KIMO_REQUIRE_SET: 'false' }, 'overlays/production'],
   ])("with the user's own NATS and the settings %j, builds on %s", (more, base) => {
     const settings = { KIMO_NATS_URL: 'nats://own:4222', ...more };
-    const plan = planInstall(CHOICES, aCluster({ existing: { settings, replicas: {}, isServing: true } }));
+    const plan = planInstall(CHOICES, aCluster({ existing: { settings, replicas: {}, isGatewayReady: true } }));
     expect(kustomizationOf(plan)).toHaveProperty('resources', [`kimo-manifests/k8s/${base}`]);
   });
 

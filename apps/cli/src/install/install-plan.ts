@@ -37,7 +37,7 @@ export interface InstallPlan {
 const PRIVATE_RANGES = ['private', 'uniqueLocal', 'loopback', 'linkLocal'];
 const OFFICIAL_NATS_IMAGE = /^nats:/;
 // Every release of the production overlay has set these.
-const SETTINGS_OF_PRODUCTION = ['KIMO_REQUIRE_SET', 'KIMO_NATS_REPLICAS'];
+const PRODUCTION_MARKER_SETTINGS = ['KIMO_REQUIRE_SET', 'KIMO_NATS_REPLICAS'];
 
 /** The public ones of these addresses and CIDRs that lie outside `listed`. Fences always close private ranges. */
 export function unlistedPublicCidrs(addresses: readonly string[], listed: readonly string[]): string[] {
@@ -94,7 +94,7 @@ function chooseBase(existing: ExistingInstall | undefined): InstallPlan['base'] 
   if (!existing) return 'overlays/production';
   const isProduction = existing.nats
     ? existing.nats.replicas !== 1
-    : SETTINGS_OF_PRODUCTION.every((name) => name in existing.settings);
+    : PRODUCTION_MARKER_SETTINGS.every((name) => name in existing.settings);
   return isProduction ? 'overlays/production' : 'base';
 }
 

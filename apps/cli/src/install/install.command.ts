@@ -117,7 +117,8 @@ async function installOn(client: KubeClient, server: string, options: Options): 
   await waitForRollout(client, options.timeout, signal);
   printResult(`KIMO runs ${plan.image}. The doctor checks it now.\n`);
   await runDoctorOn(client, kubectl, plan, options);
-  if (!facts.existing?.isServing) printResult(['\nNext:', ...listNextSteps(plan, facts.secretNames)].join('\n- '));
+  // A first install that did not finish has left objects behind, and its second run still needs these steps.
+  if (!facts.existing?.isGatewayReady) printResult(['\nNext:', ...listNextSteps(plan, facts.secretNames)].join('\n- '));
 }
 
 async function install(options: Options): Promise<void> {

@@ -13,24 +13,33 @@ function readRoute(navigations: number): Route {
 }
 
 let route = readRoute(0);
-addEventListener('hashchange', () => (route = readRoute(route.navigations + 1)));
+const listeners = new Set<() => void>();
 
-function subscribeToHash(listener: () => void): () => void {
-  addEventListener('hashchange', listener);
-  return () => removeEventListener('hashchange', listener);
+function setRoute(changed: Route): void {
+  route = changed;
+  for (const listener of listeners) listener();
+}
+
+addEventListener('hashchange', () => setRoute(readRoute(route.navigations + 1)));
+
+function subscribe(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
 }
 
 export function linkTo(page: string, query?: Record<string, string>): string {
   return `#/${page}${query ? `?${new URLSearchParams(query)}` : ''}`;
 }
 
-/** Keeps a page's state in the URL for Back and reload, without a navigation. */
-export function replaceUrlQuery(query: Record<string, string>): void {
-  const filled = Object.entries(query).filter(([, value]) => value !== '');
+/** Keeps a page's state in the URL for Back and reload, without a navigation. An empty value removes the parameter. */
+export function setUrlParameter(name: string, value: string): void {
+  const filled = Object.entries({ ...Object.fromEntries(route.query), [name]: value }).filter(
+    ([, each]) => each !== '',
+  );
+  setRoute({ ...route, query: new URLSearchParams(filled) });
   history.replaceState(null, '', linkTo(route.page, filled.length > 0 ? Object.fromEntries(filled) : undefined));
 }
 
-/** The route as of the last navigation. */
 export function useRoute(): Route {
-  return useSyncExternalStore(subscribeToHash, () => route);
+  return useSyncExternalStore(subscribe, () => route);
 }

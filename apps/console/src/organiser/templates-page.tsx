@@ -83,7 +83,7 @@ export function TemplatesPage(): ReactNode {
   const actions: Column<AdminTemplateView> = {
     title: 'Actions',
     cell: (template) => (
-      <span className="row">
+      <span className="row nowrap">
         <button aria-disabled={action.busy} onClick={() => action.run(() => togglePause(template))}>
           {template.paused ? 'Resume' : 'Pause'}
         </button>

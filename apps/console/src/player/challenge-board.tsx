@@ -27,7 +27,7 @@ export function ChallengeBoard({ templates, filter, titleOf }: Props): ReactNode
       {!templates.some(isShown) && <EmptyState>No challenge matches “{filter.search}”.</EmptyState>}
       <div className="board">
         {sections.flatMap(({ category, templates: members }) => [
-          <h2 key={`section ${category ?? ''}`} hidden={!members.some(isShown)}>
+          <h2 key={`section ${category ?? ''}`} className={category && 'category'} hidden={!members.some(isShown)}>
             {category ?? 'Your instances'} <span className="muted">{members.filter(isShown).length}</span>
           </h2>,
           ...members.map((template) => (

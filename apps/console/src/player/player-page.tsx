@@ -1,14 +1,14 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import type { TemplateView } from '@kimo/contracts';
 import type { ItemList } from '../api/gateway-client';
 import { useResource } from '../api/use-resource';
 import { AppLayout } from '../layout/app-layout';
-import { replaceUrlQuery, useRoute } from '../layout/route';
+import { setUrlParameter, useRoute } from '../layout/route';
 import { useInstances } from '../store/hooks';
 import { ResourceLoader } from '../ui/notice';
 import { listCategories } from './board-sections';
 import { ChallengeBoard } from './challenge-board';
-import { EndedByClosing } from './ended-by-closing';
+import { ClosedChallengeNotice } from './closed-challenge-notice';
 import { EndedWhileAway } from './ended-while-away';
 import { ExpiryWarnings } from './expiry-warnings';
 import { RoundStatus } from './round-status';
@@ -34,15 +34,10 @@ export function PlayerPage(): ReactNode {
   const titleOf = useTitles(templates.data?.items ?? []);
 
   const { query } = useRoute();
-  const [chosen, setChosen] = useState({ search: query.get('search') ?? '', category: query.get('category') ?? '' });
-  const choose = (change: Partial<typeof chosen>): void => {
-    setChosen({ ...chosen, ...change });
-    replaceUrlQuery({ ...chosen, ...change });
-  };
-  const { search } = chosen;
+  const search = query.get('search') ?? '';
   const categories = listCategories(templates.data?.items ?? []);
   // The chosen category disappears when its round closes.
-  const category = categories.find((name) => name === chosen.category);
+  const category = categories.find((name) => name === query.get('category'));
 
   return (
     <AppLayout alerts={templates.data && <ExpiryWarnings titleOf={titleOf} />}>
@@ -56,12 +51,14 @@ export function PlayerPage(): ReactNode {
           aria-label="Search challenges"
           placeholder="Search challenges"
           value={search}
-          onChange={({ target }) => choose({ search: target.value })}
+          onChange={({ target }) => setUrlParameter('search', target.value)}
         />
       </div>
       <div className="stack">
         {templates.data && <EndedWhileAway titleOf={titleOf} />}
-        {templates.data && <EndedByClosing openTemplates={templates.data.items} titleOf={titleOf} />}
+        {templates.data && (
+          <ClosedChallengeNotice openTemplates={templates.data.items} titleOf={titleOf} onClosed={templates.refresh} />
+        )}
         <RoundStatus onRoundOpenOrClose={templates.refresh} />
         {categories.length > 1 && (
           <div className="row" role="group" aria-label="Categories">
@@ -70,7 +67,7 @@ export function PlayerPage(): ReactNode {
                 key={name ?? ''}
                 className="chip"
                 aria-pressed={name === category}
-                onClick={() => choose({ category: name ?? '' })}
+                onClick={() => setUrlParameter('category', name ?? '')}
               >
                 {name ?? 'All'}
               </button>

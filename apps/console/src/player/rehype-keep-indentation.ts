@@ -6,12 +6,16 @@ interface HtmlNode {
   readonly position?: { readonly start: { readonly line: number } };
 }
 
-function indentText(node: HtmlNode, sourceLines: readonly string[]): void {
-  for (const child of node.children ?? []) indentText(child, sourceLines);
-  if (node.type !== 'text' || !node.position) return;
-  // Line numbers start at 1, so this is the index of the line after the text's first.
-  let next = node.position.start.line;
-  node.value = node.value?.replaceAll('\n', () => `\n${/^[ \t]*/.exec(sourceLines[next++] ?? '')?.[0]}`);
+function indentText({ children = [] }: HtmlNode, sourceLines: readonly string[]): void {
+  for (const [index, node] of children.entries()) {
+    indentText(node, sourceLines);
+    // The line break that follows a <br> has no position of its own.
+    const position = node.position ?? children[index - 1]?.position;
+    if (node.type !== 'text' || !position) continue;
+    // Line numbers start at 1, so this is the index of the line after the text's first.
+    let next = position.start.line;
+    node.value = node.value?.replaceAll('\n', () => `\n${/^[ \t]*/.exec(sourceLines[next++] ?? '')?.[0]}`);
+  }
 }
 
 /**

@@ -33,9 +33,11 @@ export function StartControls({ template, titleOf }: Props): ReactNode {
   // The card's note takes over from a refusal for a pause, because the note also goes when the pause ends.
   const { mutate } = useSWRConfig();
   const isRefusedForPause = action.problem?.code === 'template_paused';
-  const replaceRefusal = useEffectEvent(() => (template.paused ? action.clear() : void mutate('/templates')));
+  const showPauseInsteadOfRefusal = useEffectEvent(() =>
+    template.paused ? action.clear() : void mutate('/templates'),
+  );
   useEffect(() => {
-    if (isRefusedForPause) replaceRefusal();
+    if (isRefusedForPause) showPauseInsteadOfRefusal();
   }, [isRefusedForPause, template.paused]);
 
   const start = async (): Promise<undefined> => {

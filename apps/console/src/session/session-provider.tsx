@@ -10,7 +10,7 @@ import { type CurrentUser, SessionContext } from './session';
 import { SignInLayout } from './sign-in';
 import { signOutOtherTabs } from './sign-out-channel';
 import { validateToken } from './token-parsing';
-import { removeAllTokens, saveToken } from './token-storage';
+import { invalidateAllTokens, saveToken } from './token-storage';
 
 interface Props {
   readonly token: string;
@@ -53,7 +53,7 @@ export function SessionProvider({ token, signOut, children }: Props): ReactNode 
 
   const session = useMemo(() => {
     const signOutEverywhere = (): void => {
-      removeAllTokens();
+      invalidateAllTokens();
       signOutOtherTabs();
       signOut();
     };

@@ -31,7 +31,7 @@ export function removeToken(token: string): void {
 }
 
 /** Removes the browser's token, and makes every tab's own token void. */
-export function removeAllTokens(): void {
+export function invalidateAllTokens(): void {
   writeStorage('localStorage', KEY, undefined);
   writeStorage('localStorage', SIGNED_OUT_AT_KEY, String(Date.now()));
 }

@@ -10,7 +10,7 @@ const CATEGORIES = ['web', 'pwn', 'crypto', 'misc'];
 const DESCRIPTION = [
   'Read [the source](https://files.example/shop.zip) or https://ctf.example/rules.',
   '```\nif admin:\n    print(flag)\n```',
-  'With no fence:\nwhile *true*:\n    retry()',
+  'With no fence:\nwhile *true*:\n    retry()  \n    wait()',
   `[click](javascript:alert(1)) ![map](https://files.example/map.png) ${MARKUP}`,
   '<script>alert(1)</script>',
 ].join('\n\n');
@@ -65,7 +65,7 @@ it('renders Markdown with links and indentation, and runs nothing in it', async 
     'https://files.example/map.png',
   ]);
   expect(await shop.locator('pre').innerText()).toContain('\n    print(flag)');
-  expect(await shop.innerText()).toContain('With no fence:\nwhile true:\n    retry()');
+  expect(await shop.innerText()).toContain('With no fence:\nwhile true:\n    retry()\n    wait()');
   expect(await shop.innerText()).toContain(`${MARKUP}\n`);
   expect(await shop.locator('img, script, b').count()).toBe(0);
 });

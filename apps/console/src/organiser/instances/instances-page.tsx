@@ -1,33 +1,29 @@
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { PHASE_DISPLAY } from '../../instance/phases';
 import { useInstances } from '../../store/hooks';
 import { formatCount } from '../../ui/format';
 import { useAdminTemplates, useTeams } from '../admin-resources';
 import { PageHeading } from '../page-heading';
-import { replaceUrlQuery, useRoute } from '../../layout/route';
+import { setUrlParameter, useRoute } from '../../layout/route';
 import { filterInstances, type InstanceFilter } from './filter';
 import { InstanceTable } from './instance-table';
 import { ResetOutdated } from './reset-outdated';
+
+function filterOf(query: URLSearchParams): InstanceFilter {
+  const read = (name: keyof InstanceFilter): string => query.get(name) ?? '';
+  return { search: read('search'), team: read('team'), challenge: read('challenge'), state: read('state') };
+}
 
 export function InstancesPage(): ReactNode {
   const { query } = useRoute();
   const { instances, synced } = useInstances();
   const templates = useAdminTemplates().data?.items ?? [];
-  const [filter, setFilter] = useState<InstanceFilter>({
-    search: query.get('search') ?? '',
-    team: query.get('team') ?? '',
-    challenge: query.get('challenge') ?? '',
-    state: query.get('state') ?? '',
-  });
+  const filter = useMemo(() => filterOf(query), [query]);
   const teams = useTeams().data?.items;
   const rows = useMemo(() => filterInstances(instances, filter, teams ?? []), [instances, filter, teams]);
   const bindFilter = (key: keyof InstanceFilter): object => ({
     value: filter[key],
-    onChange: ({ target }: { target: { value: string } }) => {
-      const changed = { ...filter, [key]: target.value };
-      setFilter(changed);
-      replaceUrlQuery(changed);
-    },
+    onChange: ({ target }: { target: { value: string } }) => setUrlParameter(key, target.value),
   });
   const total = formatCount(instances.length, 'instance');
   const empty = instances.length > 0 ? 'No instance matches.' : 'Nobody has an instance right now.';

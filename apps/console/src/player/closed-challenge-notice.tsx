@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
 import type { TemplateView } from '@kimo/contracts';
 import { useInstances } from '../store/hooks';
 import { Notice } from '../ui/notice';
@@ -7,14 +7,25 @@ import type { TitleOf } from './instance-selectors';
 interface Props {
   readonly openTemplates: readonly TemplateView[];
   readonly titleOf: TitleOf;
+  /** Called when an instance's end shows that `openTemplates` is out of date. */
+  readonly onClosed: () => void;
 }
 
 /** A card says why its instance ended, but the card goes when its challenge closes or is removed. */
-export function EndedByClosing({ openTemplates, titleOf }: Props): ReactNode {
+export function ClosedChallengeNotice({ openTemplates, titleOf, onClosed }: Props): ReactNode {
   const [dismissed, setDismissed] = useState<readonly string[]>([]);
-  const ended = [...useInstances().lastEndedByTemplate.values()]
-    .filter(({ reason }) => reason === 'RoundClosed' || reason === 'TemplateDeleted')
-    .filter(({ name, template }) => !dismissed.includes(name) && !openTemplates.some((open) => open.name === template));
+  const closed = [...useInstances().lastEndedByTemplate.values()].filter(
+    ({ reason }) => reason === 'RoundClosed' || reason === 'TemplateDeleted',
+  );
+  const closedNames = closed.map(({ name }) => name).join();
+  const reportClosed = useEffectEvent(onClosed);
+  useEffect(() => {
+    if (closedNames) reportClosed();
+  }, [closedNames]);
+
+  const ended = closed.filter(
+    ({ name, template }) => !dismissed.includes(name) && !openTemplates.some((open) => open.name === template),
+  );
   if (ended.length === 0) return null;
   return (
     <Notice tone="plain">
