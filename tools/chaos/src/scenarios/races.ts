@@ -1,6 +1,14 @@
-import type { World } from '@kimo/testing';
+import { claimableRevisionOf } from '@kimo/domain';
+import { until, type World } from '@kimo/testing';
 import { peakWorkloads } from '../checker/cluster-history';
 import { type ScenarioReport, ScenarioRun } from '../scenario-run';
+
+const POOL_SIZE = 2;
+
+async function isPoolFull(world: World, template: string): Promise<boolean> {
+  const instances = (await world.instances.list()).filter(({ spec }) => spec.templateRef === template);
+  return instances.filter(claimableRevisionOf).length >= POOL_SIZE;
+}
 
 /** In each round, one team sends all its starts at once, spread over the templates and the gateways. */
 export async function parallelStarts(
@@ -11,10 +19,12 @@ export async function parallelStarts(
   // The first template has a pool, so that claims race as well as cold starts.
   const run = await ScenarioRun.begin(
     world,
-    Object.fromEntries(names.map((name, index) => [name, index ? {} : { pool: 2 }])),
+    Object.fromEntries(names.map((name, index) => [name, index ? {} : { pool: POOL_SIZE }])),
   );
   const figures = { instancesByRound: [] as number[], createdByRound: [] as number[], refusedByRound: [] as number[] };
   for (let round = 0; round < rounds; round++) {
+    // With an empty pool the round would race cold starts only.
+    await until(() => isPoolFull(world, names[0] ?? ''));
     const player = run.player(`racers-${round}`);
     const responses = await Promise.all(
       Array.from({ length: starts }, (_, index) => player.start(names[index % templates] ?? '')),
