@@ -5,6 +5,14 @@ import type { BenchEnvironment } from './environment';
 
 const LABEL = 'bench.kimo.io/bare';
 
+type DeploymentSpec = NonNullable<Deployment['spec']>;
+
+/** Init containers are KIMO's work. The one that waits for the fence would hold an unfenced pod until it gives up. */
+export function withoutInitContainers(spec: DeploymentSpec): DeploymentSpec {
+  const { template } = spec;
+  return { ...spec, template: { ...template, spec: template.spec && { ...template.spec, initContainers: [] } } };
+}
+
 /** The baseline: a Deployment and a NodePort Service that are created directly on the API server, without KIMO. */
 export class BareKubernetes {
   /** How many writes the baseline has sent to the API server. */
@@ -15,17 +23,17 @@ export class BareKubernetes {
 
   private constructor(
     private readonly env: BenchEnvironment,
-    private readonly deploymentSpec: NonNullable<Deployment['spec']>,
+    private readonly deploymentSpec: DeploymentSpec,
   ) {
     this.client = KubeClient.fromFile(env.cluster.kubeconfig);
     this.client.beforeWrite = () => this.writes++;
   }
 
-  /** Makes a baseline with the same pods as the instance: image, probe, limits, hardening and flag Secret. */
+  /** Makes a baseline with the same containers as the instance: image, probe, limits, hardening and flag Secret. */
   static async copyOf(env: BenchEnvironment, instance: string): Promise<BareKubernetes> {
     const [deployment] = await env.deployments.list({ labelSelector: `${LABELS.instance}=${instance}` });
     if (!deployment?.spec) throw new Error(`${instance} has no Deployment to copy.`);
-    return new BareKubernetes(env, deployment.spec);
+    return new BareKubernetes(env, withoutInitContainers(deployment.spec));
   }
 
   /** Creates one Deployment and its Service, and does not wait for the pod. */

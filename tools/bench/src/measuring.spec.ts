@@ -1,4 +1,5 @@
 import { describeCall, isWrite, parseAuditLog } from './audit-log';
+import { withoutInitContainers } from './bare-kubernetes';
 import { createBenchCommand, parseOptions } from './options';
 import { parseProcStat } from './process-usage';
 import { formatTable } from './report';
@@ -74,4 +75,11 @@ it.each([
     .exitOverride()
     .configureOutput({ writeErr: () => undefined });
   expect(() => parseOptions(command, args)).toThrow(message);
+});
+
+it('gives the baseline the containers of an instance, but not its wait for the fence', () => {
+  const containers = [{ name: 'web', image: 'web:1' }];
+  const initContainers = [{ name: 'kimo-wait-for-fence', image: 'busybox' }];
+  const bare = withoutInitContainers({ selector: {}, template: { spec: { containers, initContainers } } });
+  expect(bare.template.spec).toEqual({ containers, initContainers: [] });
 });
