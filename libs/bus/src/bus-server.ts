@@ -1,8 +1,7 @@
-import { setMaxListeners } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { type CustomTransportStrategy, type MessageHandler, Server } from '@nestjs/microservices';
-import type { JsMsg, Msg, NatsConnection } from 'nats';
+import type { JsMsg, Msg, NatsConnection, Subscription } from 'nats';
 import { lastValueFrom } from 'rxjs';
 import { Unavailable } from '@kimo/backend';
 import { Refusal } from '@kimo/contracts';
@@ -21,6 +20,7 @@ const DRAIN_TIMEOUT_MS = 12_000;
 @Injectable()
 export class BusServer extends Server implements CustomTransportStrategy {
   private readonly stopping = new AbortController();
+  private readonly subscriptions = new Set<Subscription>();
   private readonly pendingRequests = new Set<Promise<void>>();
   private readonly pendingEvents = new Set<Promise<void>>();
 
@@ -37,11 +37,9 @@ export class BusServer extends Server implements CustomTransportStrategy {
     this.bus.whileConnected((connection, disconnected) => {
       if (this.stopping.signal.aborted) return;
       const signal = AbortSignal.any([disconnected, this.stopping.signal]);
-      // Each subject listens to the signal, and Node.js warns of a leak above ten listeners.
-      setMaxListeners(0, signal);
       for (const [pattern, handler] of this.messageHandlers) {
         if (handler.isEventHandler) void this.consumeEvents(handler, signal);
-        else this.subscribe(connection, pattern, handler, signal);
+        else this.subscribe(connection, pattern, handler, disconnected);
       }
     });
     callback();
@@ -50,10 +48,7 @@ export class BusServer extends Server implements CustomTransportStrategy {
   async close(): Promise<void> {
     this.stopping.abort();
     // An event that is still being handled after the timeout is unacknowledged, so NATS gives it to another replica.
-    await Promise.race([
-      Promise.all([...this.pendingRequests, ...this.pendingEvents]),
-      delay(DRAIN_TIMEOUT_MS, undefined, { ref: false }),
-    ]);
+    await Promise.race([this.drain(), delay(DRAIN_TIMEOUT_MS, undefined, { ref: false })]);
   }
 
   on(): never {
@@ -64,7 +59,18 @@ export class BusServer extends Server implements CustomTransportStrategy {
     return this.bus.connection as T;
   }
 
-  private subscribe(connection: NatsConnection, subject: string, handler: MessageHandler, signal: AbortSignal): void {
+  /** Unsubscribing would drop a request that NATS has already sent to this replica, and no other replica would get it. */
+  private async drain(): Promise<void> {
+    await Promise.allSettled([...this.subscriptions].map((subscription) => subscription.drain()));
+    await Promise.all([...this.pendingRequests, ...this.pendingEvents]);
+  }
+
+  private subscribe(
+    connection: NatsConnection,
+    subject: string,
+    handler: MessageHandler,
+    disconnected: AbortSignal,
+  ): void {
     const subscription = connection.subscribe(subject, {
       queue: this.config.service,
       callback: (error, message) =>
@@ -72,7 +78,11 @@ export class BusServer extends Server implements CustomTransportStrategy {
           ? this.serviceLogger.warnThrottled(`cannot serve ${subject}`, error)
           : this.trackTask(this.pendingRequests, this.respondToRequest(handler, message)),
     });
-    signal.addEventListener('abort', () => subscription.unsubscribe());
+    this.subscriptions.add(subscription);
+    disconnected.addEventListener('abort', () => {
+      this.subscriptions.delete(subscription);
+      subscription.unsubscribe();
+    });
   }
 
   private async respondToRequest(handler: MessageHandler, message: Msg): Promise<void> {

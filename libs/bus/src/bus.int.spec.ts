@@ -1,4 +1,5 @@
 import { Test, type TestingModule } from '@nestjs/testing';
+import { ErrorCode, type Msg } from 'nats';
 import { Unavailable } from '@kimo/backend';
 import { type Nats, startNats } from '@kimo/cluster';
 import { Refusal } from '@kimo/contracts';
@@ -91,5 +92,13 @@ describe('the bus, on a real NATS', () => {
     await ready();
     expect((await buckets.cursors.get('b'))?.value).toEqual({ done: 4 });
     expect(await client.request('kimo.adapter.resend', { id: 'known' })).toBeNull();
+  });
+
+  it('answers a request that is on its way when the server stops, and takes no later one', async () => {
+    const send = (): Promise<Msg> =>
+      bus.connection.request('kimo.adapter.resend', '{"id":"known"}', { timeout: 8_000 });
+    const [reply] = await Promise.all([send(), server.close()]);
+    expect(reply.json()).toEqual({ value: null });
+    await expect(send()).rejects.toMatchObject({ code: ErrorCode.NoResponders });
   });
 });
