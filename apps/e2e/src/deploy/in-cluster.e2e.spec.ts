@@ -263,7 +263,7 @@ it(
     const seen = new Set<string>();
     const watchInstance = async (): Promise<boolean> => {
       const { status, body } = await as('red').get<InstanceView>(`/instances/${first.name}`);
-      seen.add(`${status} ${body.phase} ${await pageOf(first).catch(String)}`);
+      seen.add(`${status} ${body.phase ?? JSON.stringify(body)} ${await pageOf(first).catch(String)}`);
       return isDone;
     };
     await Promise.all([upgraded, until(watchInstance, { intervalMs: 250, timeoutMs: START_TIMEOUT_MS })]);
@@ -287,7 +287,8 @@ it(
     expect(manifests).not.toContain(await admin.token);
 
     await kubectl(['-n', 'kimo', 'delete', 'challengetemplates,challengeinstances', '--all', '--timeout=120s']);
-    await kubectl(['delete', '-k', overlay, '--ignore-not-found', '--timeout=170s']);
+    // While a router pod is stopping, the namespace controller may wait half of its grace period, or 171 s, to look again.
+    await kubectl(['delete', '-k', overlay, '--ignore-not-found', '--timeout=6m']);
     expect(await kimoObjects()).toEqual([]);
   },
   START_TIMEOUT_MS,
