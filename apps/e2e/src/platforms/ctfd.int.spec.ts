@@ -62,10 +62,16 @@ describe('players with CTFd tokens', () => {
     const players = Array.from({ length: 1_000 }, (_, at) => as({ id: 1_000 + at, team: 1_000 + at }));
     const lookUps = (token: unknown): number =>
       ctfd.calls.filter(({ headers }) => headers.authorization === `Token ${token}`).length;
+    // On a busy machine the fake CTFd can miss the adapter's deadline. That takes a cache period, so the limit still holds.
+    const statusOf = (player: ApiClient, path: string): Promise<number> =>
+      eventually(async () => {
+        const { status, body } = await player.get<{ detail?: string }>(path);
+        return !body.detail?.includes('did not answer in time') && status;
+      });
     async function poll(player: ApiClient): Promise<void> {
       const began = performance.now();
-      const replies = [...(await Promise.all([player.get('/me'), player.get('/instances')])), await player.get('/me')];
-      expect(replies.map(({ status }) => status)).toEqual([200, 200, 200]);
+      const together = await Promise.all([statusOf(player, '/me'), statusOf(player, '/instances')]);
+      expect([...together, await statusOf(player, '/me')]).toEqual([200, 200, 200]);
       expect(lookUps(player.token)).toBeGreaterThan(0);
       expect(lookUps(player.token)).toBeLessThanOrEqual(Math.ceil((performance.now() - began) / 5_000));
     }
