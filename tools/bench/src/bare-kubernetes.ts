@@ -7,7 +7,7 @@ const LABEL = 'bench.kimo.io/bare';
 
 type DeploymentSpec = NonNullable<Deployment['spec']>;
 
-/** Init containers are KIMO's work. The one that waits for the fence would hold an unfenced pod until it gives up. */
+/** A bare pod has no fence, so KIMO's init container would wait for the fence until its timeout. */
 export function withoutInitContainers(spec: DeploymentSpec): DeploymentSpec {
   const { template } = spec;
   return { ...spec, template: { ...template, spec: template.spec && { ...template.spec, initContainers: [] } } };

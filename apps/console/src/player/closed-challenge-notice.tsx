@@ -14,29 +14,29 @@ interface Props {
 /** A card says why its instance ended, but the card goes when its challenge closes or is removed. */
 export function ClosedChallengeNotice({ openTemplates, titleOf, onClosed }: Props): ReactNode {
   const [dismissed, setDismissed] = useState<readonly string[]>([]);
-  const closed = [...useInstances().lastEndedByTemplate.values()].filter(
+  const endedByClosing = [...useInstances().lastEndedByTemplate.values()].filter(
     ({ reason }) => reason === 'RoundClosed' || reason === 'TemplateDeleted',
   );
-  const closedNames = closed.map(({ name }) => name).join();
+  const endedNames = endedByClosing.map(({ name }) => name).join();
   const reportClosed = useEffectEvent(onClosed);
   useEffect(() => {
-    if (closedNames) reportClosed();
-  }, [closedNames]);
+    if (endedNames) reportClosed();
+  }, [endedNames]);
 
-  const ended = closed.filter(
+  const toAnnounce = endedByClosing.filter(
     ({ name, template }) => !dismissed.includes(name) && !openTemplates.some((open) => open.name === template),
   );
-  if (ended.length === 0) return null;
+  if (toAnnounce.length === 0) return null;
   return (
     <Notice tone="plain">
       <p>
-        {ended.map((instance) => (
+        {toAnnounce.map((instance) => (
           <span key={instance.name}>
             <strong>{titleOf(instance)}</strong> is no longer open, so its instance has ended.{' '}
           </span>
         ))}
       </p>
-      <button onClick={() => setDismissed([...dismissed, ...ended.map(({ name }) => name)])}>Dismiss</button>
+      <button onClick={() => setDismissed([...dismissed, ...toAnnounce.map(({ name }) => name)])}>Dismiss</button>
     </Notice>
   );
 }

@@ -30,7 +30,7 @@ export function removeToken(token: string): void {
     if (readStorage(area, KEY) === token) writeStorage(area, KEY, undefined);
 }
 
-/** Removes the browser's token, and makes every tab's own token void. */
+/** Removes the browser's token, and records the time, so that each tab discards a token that it saved earlier. */
 export function invalidateAllTokens(): void {
   writeStorage('localStorage', KEY, undefined);
   writeStorage('localStorage', SIGNED_OUT_AT_KEY, String(Date.now()));

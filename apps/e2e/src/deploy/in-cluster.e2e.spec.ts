@@ -287,7 +287,7 @@ it(
     expect(manifests).not.toContain(await admin.token);
 
     await kubectl(['-n', 'kimo', 'delete', 'challengetemplates,challengeinstances', '--all', '--timeout=120s']);
-    // While a router pod is stopping, the namespace controller may wait half of its grace period, or 171 s, to look again.
+    // The namespace controller may retry only after half of the router's termination grace period, which is 171 s.
     await kubectl(['delete', '-k', overlay, '--ignore-not-found', '--timeout=6m']);
     expect(await kimoObjects()).toEqual([]);
   },

@@ -62,7 +62,8 @@ describe('players with CTFd tokens', () => {
     const players = Array.from({ length: 1_000 }, (_, at) => as({ id: 1_000 + at, team: 1_000 + at }));
     const lookUps = (token: unknown): number =>
       ctfd.calls.filter(({ headers }) => headers.authorization === `Token ${token}`).length;
-    // On a busy machine the fake CTFd can miss the adapter's deadline. That takes a cache period, so the limit still holds.
+    // On a busy machine the fake CTFd can miss the adapter's deadline, and the request is then sent again.
+    // The deadline is as long as a cache period, so the limit on look-ups still holds.
     const statusOf = (player: ApiClient, path: string): Promise<number> =>
       eventually(async () => {
         const { status, body } = await player.get<{ detail?: string }>(path);
